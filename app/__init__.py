@@ -1,0 +1,1 @@
+"""Everything with state, one package per domain."""

@@ -1,0 +1,1 @@
+"""Clicks, rates, budgets and statements."""

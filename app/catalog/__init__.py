@@ -1,0 +1,1 @@
+"""Offers, listings, decisions, categories, history and search."""

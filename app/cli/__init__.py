@@ -1,0 +1,1 @@
+"""The pricefold command."""

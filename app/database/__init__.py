@@ -1,0 +1,1 @@
+"""Connections, column types, bulk writes, locks and migrations."""

@@ -1,0 +1,1 @@
+"""Scheduling feeds, pulling them and applying their snapshots."""

@@ -1,0 +1,1 @@
+"""Accounts, feeds and their encrypted secrets."""

@@ -1,0 +1,1 @@
+"""Plain records in, explained verdicts out. No database, no Flask and no network."""
