@@ -1,0 +1,110 @@
+"""Plain differences between two titles, which no wording or language explains."""
+
+from matching.colours import may_be_one_colour
+from matching.terms import has_digit, pieces, terms
+from matching.traits import Traits, traits_of
+from matching.units import measure_label
+
+# Words that makers add to a model's name to name another model.
+EDITIONS = frozenset({"plus", "pro", "max", "mini", "ultra", "lite", "fe", "se", "xl", "ti", "xt"})
+
+_ROUNDING = 1.045  # 15.6" is also sold as 15", and 512 GB as 500 GB
+_OTHER_PROPERTY = 16  # 16 GB beside 512 GB is memory beside storage
+
+
+def plain_conflict(title_a: str, title_b: str) -> str | None:
+    """Why two offers that share an identifier cannot be one product, such as "red against blue"."""
+    if title_a == title_b:
+        return None
+    terms_a, terms_b = terms(title_a), terms(title_b)
+    if set(terms_a) == set(terms_b):
+        return None
+    a, b = traits_of(terms_a), traits_of(terms_b)
+    return variant_conflict(a, b) or _model_conflict(a.rest, b.rest)
+
+
+def variant_conflict(a: Traits, b: Traits) -> str | None:
+    """The difference in pack count, amount, size or colour, if there is a plain one."""
+    if conflict := _pack_conflict(a, b) or _amount_conflict(a, b):
+        return conflict
+    if a.size and b.size and a.size != b.size and a.size[0].isdigit() == b.size[0].isdigit():
+        return f"size {a.size} against size {b.size}"
+    if not may_be_one_colour(a.colours, b.colours):
+        return f"{' and '.join(sorted(a.colours))} against {' and '.join(sorted(b.colours))}"
+    return None
+
+
+def _pack_conflict(a: Traits, b: Traits) -> str | None:
+    if a.pack == b.pack:
+        return None
+    if a.pack and b.pack:
+        return f"pack of {a.pack} against pack of {b.pack}"
+    packed, other = (a, b) if a.pack else (b, a)
+    counts = other.amounts.get("pcs", ())
+    if packed.pack == 1 or packed.pack in counts:
+        return None
+    if counts and "pcs" not in packed.amounts:
+        single = measure_label(counts[0], "pcs")
+    elif _states_one_of(packed, other):
+        single = "a single one"
+    else:
+        return None
+    sides = [f"pack of {packed.pack}", single]
+    return " against ".join(sides if packed is a else reversed(sides))
+
+
+def _states_one_of(packed: Traits, other: Traits) -> bool:
+    """Whether `other` gives the amount of one unit of the pack, and not the pack's total."""
+    if packed.each:
+        amount, unit = packed.each
+        stated = other.amounts.get(unit, ())
+        return amount in stated and amount * (packed.pack or 1) not in stated
+    return any(
+        unit in packed.amounts and packed.amounts[unit] == other.amounts.get(unit)
+        for unit in ("g", "ml")
+    )
+
+
+def amounts_with_total(traits: Traits, unit: str) -> list[float]:
+    """The amounts stated in a unit, and what they come to in the whole pack."""
+    stated = traits.amounts[unit]
+    if traits.pack and traits.each and traits.each[1] == unit:
+        return [*stated, traits.pack * traits.each[0]]
+    return stated
+
+
+def _unmatched(amounts: list[float], others: list[float], rounding: float) -> list[float]:
+    return [x for x in amounts if not any(x <= y * rounding and y <= x * rounding for y in others)]
+
+
+def _amount_conflict(a: Traits, b: Traits) -> str | None:
+    same_words = a.rest == b.rest
+    for unit in a.amounts:
+        if unit not in b.amounts or a.amounts[unit] == b.amounts[unit]:
+            continue
+        in_a, in_b = amounts_with_total(a, unit), amounts_with_total(b, unit)
+        rounding = 1 if unit == "pcs" or (same_words and unit != "gb") else _ROUNDING
+        for x in _unmatched(in_a, in_b, rounding):
+            for y in _unmatched(in_b, in_a, rounding):
+                if same_words or max(x, y) < _OTHER_PROPERTY * min(x, y):
+                    return f"{measure_label(x, unit)} against {measure_label(y, unit)}"
+    return None
+
+
+def _model_conflict(a: list[str], b: list[str]) -> str | None:
+    """Titles that are the same but for a model's number or edition: "Note 13", "Note 13 Pro"."""
+    in_a, in_b = ([piece for term in side for piece in pieces(term)] for side in (a, b))
+    only_a, only_b = set(in_a) - set(in_b), set(in_b) - set(in_a)
+    differing = only_a | only_b
+    if not differing or len(set(in_a) & set(in_b)) < 2:
+        return None
+    renumbered = len(only_a) == len(only_b) == 1 and all(map(has_digit, differing))
+    if renumbered:
+        renumbered = in_a.index(min(only_a)) == in_b.index(min(only_b))
+    if not (renumbered or differing <= EDITIONS):
+        return None
+    named = (
+        " ".join(term for term in side if only & set(pieces(term))).upper()
+        for side, only in ((a, only_a), (b, only_b))
+    )
+    return " against ".join(f"model {name}" if name else "the plain model" for name in named)
