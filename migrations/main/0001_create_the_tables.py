@@ -1,0 +1,333 @@
+"""Create the tables"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "catalog_state",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_catalog_state")),
+    )
+    op.create_table(
+        "decisions",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("listing_id", sa.BigInteger(), nullable=False),
+        sa.Column("other_listing_id", sa.BigInteger(), nullable=False),
+        sa.Column("decided_by", sa.Text(), nullable=False),
+        sa.Column("decided_at", sa.BigInteger(), nullable=False),
+        sa.Column("undone_at", sa.BigInteger(), nullable=True),
+        sa.Column("before", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_decisions")),
+    )
+    op.create_table(
+        "identifier_links",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("identifier", sa.Text(), nullable=False),
+        sa.Column("gtin", sa.Text(), nullable=False),
+        sa.Column("family", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("source", "identifier", "gtin", name=op.f("pk_identifier_links")),
+    )
+    with op.batch_alter_table("identifier_links", schema=None) as batch_op:
+        batch_op.create_index("ix_identifier_links_family", ["source", "family"], unique=False)
+        batch_op.create_index("ix_identifier_links_gtin", ["gtin"], unique=False)
+        batch_op.create_index("ix_identifier_links_identifier", ["identifier"], unique=False)
+
+    op.create_table(
+        "keyring",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("sealed_seed", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_keyring")),
+    )
+    op.create_table(
+        "listings",
+        sa.Column(
+            "id",
+            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
+            autoincrement=False,
+            nullable=False,
+        ),
+        sa.Column("vertical", sa.Text(), nullable=False),
+        sa.Column("slug", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("brand", sa.Text(), nullable=True),
+        sa.Column("image", sa.Text(), nullable=True),
+        sa.Column("attributes", sa.Text(), nullable=True),
+        sa.Column("category_id", sa.Text(), nullable=True),
+        sa.Column("family_key", sa.BigInteger(), nullable=True),
+        sa.Column("merged_into", sa.BigInteger(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_listings")),
+    )
+    with op.batch_alter_table("listings", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_listings_family",
+            ["family_key"],
+            unique=False,
+            sqlite_where=sa.text("family_key IS NOT NULL"),
+            postgresql_where=sa.text("family_key IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_listings_merged",
+            ["merged_into"],
+            unique=False,
+            sqlite_where=sa.text("merged_into IS NOT NULL"),
+            postgresql_where=sa.text("merged_into IS NOT NULL"),
+        )
+        batch_op.create_index(batch_op.f("ix_listings_revision"), ["revision"], unique=False)
+
+    op.create_table(
+        "merchants",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("slug", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("budget_spent", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("click_id_parameter", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_merchants")),
+        sa.UniqueConstraint("slug", name=op.f("uq_merchants_slug")),
+    )
+    op.create_table(
+        "offer_details",
+        sa.Column(
+            "offer_id",
+            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
+            autoincrement=False,
+            nullable=False,
+        ),
+        sa.Column("description", sa.Text(), nullable=True),
+        sa.Column("images", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("offer_id", name=op.f("pk_offer_details")),
+    )
+    op.create_table(
+        "offers",
+        sa.Column(
+            "id",
+            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
+            autoincrement=False,
+            nullable=False,
+        ),
+        sa.Column("feed_id", sa.BigInteger(), nullable=False),
+        sa.Column("merchant_id", sa.BigInteger(), nullable=False),
+        sa.Column("external_id", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=True),
+        sa.Column("warnings", sa.Text(), nullable=True),
+        sa.Column("identity_hash", sa.BigInteger(), nullable=False),
+        sa.Column("details_hash", sa.BigInteger(), nullable=False),
+        sa.Column("listing_id", sa.BigInteger(), nullable=True),
+        sa.Column("match_due", sa.Boolean(), nullable=False),
+        sa.Column("matched_by", sa.Text(), nullable=True),
+        sa.Column("match_note", sa.Text(), nullable=True),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("brand", sa.Text(), nullable=True),
+        sa.Column("mpn", sa.Text(), nullable=True),
+        sa.Column("model", sa.Text(), nullable=True),
+        sa.Column("gtin", sa.Text(), nullable=True),
+        sa.Column("identifier", sa.Text(), nullable=True),
+        sa.Column("item_group", sa.Text(), nullable=True),
+        sa.Column("merchant_category_id", sa.BigInteger(), nullable=True),
+        sa.Column("attributes", sa.Text(), nullable=True),
+        sa.Column("image", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("country", sa.Text(), nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("price", sa.BigInteger(), nullable=False),
+        sa.Column("original_price", sa.BigInteger(), nullable=True),
+        sa.Column("reference_price", sa.BigInteger(), nullable=True),
+        sa.Column("price_since", sa.BigInteger(), nullable=False),
+        sa.Column("schedule", sa.Text(), nullable=True),
+        sa.Column("reprice_at", sa.BigInteger(), nullable=True),
+        sa.Column("availability", sa.Text(), nullable=False),
+        sa.Column("stock", sa.BigInteger(), nullable=True),
+        sa.Column("condition", sa.Text(), nullable=False),
+        sa.Column("grade", sa.Text(), nullable=True),
+        sa.Column("battery", sa.Text(), nullable=True),
+        sa.Column("delivery_cost", sa.BigInteger(), nullable=True),
+        sa.Column("delivery_days_min", sa.Integer(), nullable=True),
+        sa.Column("delivery_days_max", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("history_from", sa.BigInteger(), nullable=True),
+        sa.Column("pushed_at", sa.BigInteger(), nullable=True),
+        sa.Column("held_since", sa.BigInteger(), nullable=True),
+        sa.Column("unconfirmed_since", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_offers")),
+        sa.UniqueConstraint("feed_id", "external_id", name=op.f("uq_offers_feed_id_external_id")),
+    )
+    with op.batch_alter_table("offers", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_offers_group",
+            ["merchant_id", "item_group"],
+            unique=False,
+            sqlite_where=sa.text("item_group IS NOT NULL"),
+            postgresql_where=sa.text("item_group IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_offers_gtin",
+            ["gtin"],
+            unique=False,
+            sqlite_where=sa.text("gtin IS NOT NULL"),
+            postgresql_where=sa.text("gtin IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_offers_held",
+            ["feed_id"],
+            unique=False,
+            sqlite_where=sa.text("held_since IS NOT NULL"),
+            postgresql_where=sa.text("held_since IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_offers_identifier",
+            ["identifier"],
+            unique=False,
+            sqlite_where=sa.text("identifier IS NOT NULL"),
+            postgresql_where=sa.text("identifier IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_offers_listing",
+            ["listing_id"],
+            unique=False,
+            sqlite_where=sa.text("listing_id IS NOT NULL"),
+            postgresql_where=sa.text("listing_id IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_offers_match_due",
+            ["merchant_id"],
+            unique=False,
+            sqlite_where=sa.text("match_due"),
+            postgresql_where=sa.text("match_due"),
+        )
+        batch_op.create_index(
+            "ix_offers_pushed",
+            ["feed_id"],
+            unique=False,
+            sqlite_where=sa.text("pushed_at IS NOT NULL"),
+            postgresql_where=sa.text("pushed_at IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_offers_reprice",
+            ["reprice_at"],
+            unique=False,
+            sqlite_where=sa.text("reprice_at IS NOT NULL"),
+            postgresql_where=sa.text("reprice_at IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_offers_unconfirmed",
+            ["feed_id"],
+            unique=False,
+            sqlite_where=sa.text("unconfirmed_since IS NOT NULL"),
+            postgresql_where=sa.text("unconfirmed_since IS NOT NULL"),
+        )
+
+    op.create_table(
+        "price_points",
+        sa.Column("offer_id", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("price", sa.BigInteger(), nullable=True),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("second_hand", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("offer_id", "at", name=op.f("pk_price_points")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "reviews",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("listing_id", sa.BigInteger(), nullable=False),
+        sa.Column("candidate_id", sa.BigInteger(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=False),
+        sa.Column("benefit", sa.Float(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_reviews")),
+        sa.UniqueConstraint(
+            "listing_id", "candidate_id", name=op.f("uq_reviews_listing_id_candidate_id")
+        ),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("reviews", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_reviews_benefit"), ["benefit"], unique=False)
+        batch_op.create_index(batch_op.f("ix_reviews_candidate_id"), ["candidate_id"], unique=False)
+
+    op.create_table(
+        "decided_offers",
+        sa.Column(
+            "decision_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("offer_id", sa.BigInteger(), nullable=False),
+        sa.Column("side", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["decision_id"], ["decisions.id"], name=op.f("fk_decided_offers_decision_id")
+        ),
+        sa.PrimaryKeyConstraint("decision_id", "offer_id", name=op.f("pk_decided_offers")),
+    )
+    with op.batch_alter_table("decided_offers", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_decided_offers_offer_id"), ["offer_id"], unique=False)
+
+    op.create_table(
+        "feeds",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column(
+            "merchant_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("vertical", sa.Text(), nullable=True),
+        sa.Column("currency", sa.Text(), nullable=True),
+        sa.Column("country", sa.Text(), nullable=True),
+        sa.Column("language", sa.Text(), nullable=True),
+        sa.Column("state", sa.Text(), server_default="active", nullable=False),
+        sa.Column("pull_interval_minutes", sa.Integer(), server_default="60", nullable=False),
+        sa.Column("consecutive_failures", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("last_pulled_at", sa.BigInteger(), nullable=True),
+        sa.Column("confirmed_at", sa.BigInteger(), nullable=True),
+        sa.Column("offers_hidden", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("indexed_as_shown", sa.Boolean(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["merchant_id"], ["merchants.id"], name=op.f("fk_feeds_merchant_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_feeds")),
+    )
+    with op.batch_alter_table("feeds", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_feeds_merchant_id"), ["merchant_id"], unique=False)
+        batch_op.create_index(
+            "uq_feeds_file",
+            ["merchant_id", "vertical"],
+            unique=True,
+            sqlite_where=sa.text("url IS NULL"),
+            postgresql_where=sa.text("url IS NULL"),
+        )
+
+    op.create_table(
+        "merchant_categories",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column(
+            "merchant_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("vertical", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("external_id", sa.Text(), nullable=False),
+        sa.Column("google_category", sa.Text(), nullable=False),
+        sa.Column("category_id", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["merchant_id"], ["merchants.id"], name=op.f("fk_merchant_categories_merchant_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_merchant_categories")),
+        sa.UniqueConstraint(
+            "merchant_id",
+            "vertical",
+            "path",
+            "external_id",
+            "google_category",
+            name="uq_merchant_categories",
+        ),
+    )
