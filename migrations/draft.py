@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from alembic import command
-from sqlalchemy import MetaData, TypeDecorator
+from sqlalchemy import False_, MetaData, True_, TypeDecorator
 
 import app
 from app.database.connection import BILLING, MAIN, open_databases
@@ -26,8 +26,10 @@ def declared_tables(name: str) -> MetaData:
     return {MAIN: main_metadata, BILLING: billing_metadata}[name]
 
 
-def _as_stored_type(kind: str, value: Any, _context: object) -> str | bool:
-    """A migration names plain types, so that it still runs when ours have changed."""
+def _render_portably(kind: str, value: Any, _context: object) -> str | bool:
+    """Plain types, which outlive ours, and defaults that both databases understand."""
+    if kind == "server_default" and isinstance(getattr(value, "arg", None), True_ | False_):
+        return f"sa.{value.arg}()"
     if kind == "type" and isinstance(value, TypeDecorator):
         return f"sa.{value.impl!r}"
     return False
@@ -40,7 +42,7 @@ def draft(name: str, message: str) -> None:
             config = alembic_config(name, connection)
             command.upgrade(config, "head")
             config.attributes.update(
-                target_metadata=declared_tables(name), render_item=_as_stored_type
+                target_metadata=declared_tables(name), render_item=_render_portably
             )
             number = len(list((Path(__file__).parent / name).glob("*.py"))) + 1
             command.revision(config, message, autogenerate=True, rev_id=f"{number:04d}")

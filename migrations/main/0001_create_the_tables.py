@@ -90,7 +90,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("email", sa.Text(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("budget_spent", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("budget_spent", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("click_id_parameter", sa.Text(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_merchants")),
@@ -125,7 +125,7 @@ def upgrade() -> None:
         sa.Column("identity_hash", sa.BigInteger(), nullable=False),
         sa.Column("details_hash", sa.BigInteger(), nullable=False),
         sa.Column("listing_id", sa.BigInteger(), nullable=True),
-        sa.Column("match_due", sa.Boolean(), nullable=False),
+        sa.Column("match_due_at", sa.BigInteger(), nullable=True),
         sa.Column("matched_by", sa.Text(), nullable=True),
         sa.Column("match_note", sa.Text(), nullable=True),
         sa.Column("title", sa.Text(), nullable=False),
@@ -203,8 +203,8 @@ def upgrade() -> None:
             "ix_offers_match_due",
             ["merchant_id"],
             unique=False,
-            sqlite_where=sa.text("match_due"),
-            postgresql_where=sa.text("match_due"),
+            sqlite_where=sa.text("match_due_at IS NOT NULL"),
+            postgresql_where=sa.text("match_due_at IS NOT NULL"),
         )
         batch_op.create_index(
             "ix_offers_pushed",
@@ -288,7 +288,7 @@ def upgrade() -> None:
         sa.Column("consecutive_failures", sa.Integer(), server_default="0", nullable=False),
         sa.Column("last_pulled_at", sa.BigInteger(), nullable=True),
         sa.Column("confirmed_at", sa.BigInteger(), nullable=True),
-        sa.Column("offers_hidden", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("offers_hidden", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("indexed_as_shown", sa.Boolean(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
