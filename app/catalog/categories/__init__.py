@@ -1,0 +1,1 @@
+"""The canonical taxonomy, and the mapping of merchants' categories onto it."""

@@ -1,0 +1,185 @@
+"""Offers, listings and what people decided about them.
+
+Offers, their details and prices, and listings are written in bulk and never deleted, so they carry
+no foreign keys. Their ids are handed out under the catalogue's write lock.
+"""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from app.database.schema import Id, Json, Moment, main_metadata, partial_index
+
+# An offer lapses when its price expires or no pull has confirmed it for too long.
+LIVE, LAPSED, RETIRED = "live", "lapsed", "retired"
+
+catalog_state = Table(
+    "catalog_state",
+    main_metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("revision", BigInteger, nullable=False),
+)
+
+offers = Table(
+    "offers",
+    main_metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("feed_id", BigInteger, nullable=False),
+    Column("merchant_id", BigInteger, nullable=False),
+    Column("external_id", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("fingerprint", BigInteger),  # of the raw item; NULL makes the next pull read it again
+    Column("warnings", Json),  # the item's, repeated while it stays unchanged
+    Column("identity_hash", BigInteger, nullable=False),
+    Column("details_hash", BigInteger, nullable=False),
+    # Its place in the catalogue. An offer has no listing until its merchant is approved.
+    Column("listing_id", BigInteger),
+    Column("match_due_at", Moment),  # NULL once it is settled
+    Column("matched_by", Text),  # decision, gtin, mpn, vin, cadastre, event or title
+    Column("match_note", Text),  # see `explanations.why_matched`
+    # What it is.
+    Column("title", Text, nullable=False),
+    Column("brand", Text),
+    Column("mpn", Text),
+    Column("model", Text),
+    Column("gtin", Text),
+    Column("identifier", Text),
+    Column("item_group", Text),
+    Column("merchant_category_id", BigInteger),
+    Column("attributes", Json),
+    Column("image", Text),
+    # On what terms.
+    Column("url", Text, nullable=False),
+    Column("country", Text, nullable=False),
+    Column("currency", Text, nullable=False),
+    Column("price", BigInteger, nullable=False),  # what a shopper pays now
+    Column("original_price", BigInteger),  # the shop's claim
+    Column("reference_price", BigInteger),  # after a drop: our lowest of the 30 days before it
+    Column("price_since", Moment, nullable=False),
+    Column("schedule", Json),  # a dated sale or an expiry; see `price_schedule`
+    Column("reprice_at", Moment),
+    Column("availability", Text, nullable=False),
+    Column("stock", BigInteger),
+    Column("condition", Text, nullable=False),
+    Column("grade", Text),
+    Column("battery", Text),
+    Column("delivery_cost", BigInteger),
+    Column("delivery_days_min", Integer),
+    Column("delivery_days_max", Integer),
+    # Its life.
+    Column("created_at", Moment, nullable=False),
+    Column("history_from", Moment),  # earlier prices were another product's, under the same id
+    Column("pushed_at", Moment),  # the price or stock came through the API or a live quote
+    Column("held_since", Moment),  # absent from the feed, with its removal held
+    Column("unconfirmed_since", Moment),  # last vouched for then; NULL: as the feed's confirmed_at
+    UniqueConstraint("feed_id", "external_id"),
+    partial_index("ix_offers_listing", "listing_id", where="listing_id IS NOT NULL"),
+    partial_index("ix_offers_match_due", "merchant_id", where="match_due_at IS NOT NULL"),
+    partial_index("ix_offers_gtin", "gtin", where="gtin IS NOT NULL"),
+    partial_index("ix_offers_identifier", "identifier", where="identifier IS NOT NULL"),
+    partial_index("ix_offers_group", "merchant_id", "item_group", where="item_group IS NOT NULL"),
+    partial_index("ix_offers_reprice", "reprice_at", where="reprice_at IS NOT NULL"),
+    partial_index("ix_offers_pushed", "feed_id", where="pushed_at IS NOT NULL"),
+    partial_index("ix_offers_held", "feed_id", where="held_since IS NOT NULL"),
+    partial_index("ix_offers_unconfirmed", "feed_id", where="unconfirmed_since IS NOT NULL"),
+)
+
+# Long and seldom read, so kept out of the rows that every price change rewrites.
+offer_details = Table(
+    "offer_details",
+    main_metadata,
+    Column("offer_id", Id, primary_key=True, autoincrement=False),
+    Column("description", Text),  # sanitised HTML
+    Column("images", Json),  # [{"url": …, "alt": …}]
+)
+
+price_points = Table(
+    "price_points",
+    main_metadata,
+    Column("offer_id", BigInteger, primary_key=True),
+    Column("at", Moment, primary_key=True),
+    Column("price", BigInteger),  # NULL: not on offer from here on
+    Column("currency", Text, nullable=False),
+    Column("second_hand", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+listings = Table(
+    "listings",
+    main_metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("vertical", Text, nullable=False),
+    Column("slug", Text, nullable=False),  # set once, so that the URL outlives a better title
+    Column("title", Text, nullable=False),
+    Column("brand", Text),
+    Column("image", Text),
+    Column("attributes", Json),
+    Column("category_id", Text),
+    Column("family_key", BigInteger),
+    Column("merged_into", BigInteger),  # always a listing that is itself unmerged
+    Column("created_at", Moment, nullable=False),
+    Column("revision", BigInteger, nullable=False, index=True),  # see `writing`
+    partial_index("ix_listings_family", "family_key", where="family_key IS NOT NULL"),
+    partial_index("ix_listings_merged", "merged_into", where="merged_into IS NOT NULL"),
+)
+
+# Open reviews only: an answered one becomes a decision.
+reviews = Table(
+    "reviews",
+    main_metadata,
+    Column("id", Id, primary_key=True),
+    Column("listing_id", BigInteger, nullable=False),  # the newer of the two
+    Column("candidate_id", BigInteger, nullable=False, index=True),
+    Column("score", Float, nullable=False),
+    Column("benefit", Float, nullable=False, index=True),
+    Column("note", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    UniqueConstraint("listing_id", "candidate_id"),
+    sqlite_autoincrement=True,
+)
+
+MERGE, SPLIT, DIFFERENT = "merge", "split", "different"
+
+decisions = Table(
+    "decisions",
+    main_metadata,
+    Column("id", Id, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("listing_id", BigInteger, nullable=False),  # side 0: the survivor, or what stayed
+    Column("other_listing_id", BigInteger, nullable=False),  # side 1
+    Column("decided_by", Text, nullable=False),
+    Column("decided_at", Moment, nullable=False),
+    Column("undone_at", Moment),
+    Column("before", Json),  # what an undo puts back
+)
+
+# A decision is about offers, which keep their ids however listings merge. Undoing it deletes these.
+decided_offers = Table(
+    "decided_offers",
+    main_metadata,
+    Column("decision_id", ForeignKey("decisions.id"), primary_key=True),
+    Column("offer_id", BigInteger, primary_key=True, index=True),
+    Column("side", Integer, nullable=False),
+)
+
+# A trusted source's word that a brand and MPN name the product with this GTIN.
+identifier_links = Table(
+    "identifier_links",
+    main_metadata,
+    Column("source", Text, primary_key=True),
+    Column("identifier", Text, primary_key=True),
+    Column("gtin", Text, primary_key=True),
+    Column("family", Text),  # the source's own id for a group of variants
+    Index("ix_identifier_links_identifier", "identifier"),
+    Index("ix_identifier_links_gtin", "gtin"),
+    Index("ix_identifier_links_family", "source", "family"),
+)

@@ -1,0 +1,58 @@
+"""The one way to change offers and listings."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, Table, func, select, update
+
+from app.catalog.tables import catalog_state, listings
+from app.database.bulk import among
+from app.database.connection import Database
+from app.runtime import Runtime
+
+# Rows in one transaction: few enough that another writer waits well under a second.
+BATCH_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class CatalogWrite:
+    db: Database
+    connection: Connection
+    revision: int
+    now: datetime
+
+    def touch(self, listing_ids: Iterable[int | None]) -> None:
+        """Say that these listings or their offers changed, for the search index and page caches."""
+        if ids := sorted(set(filter(None, listing_ids))):
+            self.connection.execute(
+                update(listings).where(among(listings.c.id, ids)).values(revision=self.revision)
+            )
+
+    def next_id(self, table: Table) -> int:
+        return (self.connection.scalar(select(func.max(table.c.id))) or 0) + 1
+
+
+@contextmanager
+def writing(runtime: Runtime) -> Iterator[CatalogWrite]:
+    """A short transaction that holds the catalogue's write lock.
+
+    Raising the revision takes the lock, so revisions commit in order and a reader that follows
+    `listings.revision` misses nothing.
+    """
+    raise_revision = (
+        runtime.db.upsert(catalog_state)
+        .values(id=1, revision=1)
+        .on_conflict_do_update(
+            index_elements=["id"], set_={"revision": catalog_state.c.revision + 1}
+        )
+        .returning(catalog_state.c.revision)
+    )
+    with runtime.db.writing() as connection:
+        revision = connection.execute(raise_revision).scalar_one()
+        yield CatalogWrite(runtime.db, connection, revision, runtime.now())
+
+
+def current_revision(connection: Connection) -> int:
+    return connection.scalar(select(catalog_state.c.revision)) or 0

@@ -1,0 +1,46 @@
+"""The entry point. A command's module is imported only when it runs, so that start-up is quick."""
+
+import importlib
+from typing import Any
+
+import click
+
+from app.errors import Refusal
+
+# name: ("module:command", the line in --help)
+COMMANDS = {
+    "validate": ("validate:validate", "Check a feed, with no database."),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, attribute = COMMANDS[cmd_name][0].partition(":")
+        return getattr(importlib.import_module(f"app.cli.{module}"), attribute)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Refusal as refusal:
+            raise click.ClickException(str(refusal)) from refusal
+        except Exception as error:
+            from app.database.faults import explain_fault
+
+            if explanation := explain_fault(error):
+                raise click.ClickException(explanation) from error
+            raise
+
+
+@click.group(cls=_Commands, name="pricefold")
+@click.version_option(package_name="pricefold")
+def main() -> None:
+    """Pricefold: merchants' feeds in, one comparison page per product out."""

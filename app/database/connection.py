@@ -1,0 +1,130 @@
+"""One database, with the same transactions and locks on SQLite and PostgreSQL."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import xxhash
+from sqlalchemy import Connection, Engine, Table, create_engine, event, func, make_url, select
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.exc import SQLAlchemyError
+
+from app.settings import Settings
+
+MAIN, BILLING = "main", "billing"
+_BUSY_SECONDS = 60
+_PRAGMAS = (
+    "synchronous = NORMAL",
+    "foreign_keys = ON",
+    "secure_delete = FAST",
+    "cache_size = -32000",
+    "journal_size_limit = 67108864",
+)
+
+
+class Database:
+    def __init__(self, name: str, engine: Engine, folder: Path) -> None:
+        self.name = name
+        self.engine = engine
+        self.is_sqlite = engine.dialect.name == "sqlite"
+        self._folder = folder
+
+    def reading(self) -> Connection:
+        """A connection with no transaction, for use in a `with` block."""
+        return self.engine.connect()
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction. SQLite's takes the write lock first, so it cannot fail to upgrade."""
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
+            try:
+                yield connection
+                connection.exec_driver_sql("COMMIT")
+            except BaseException:
+                # A full disk or a lost connection has ended the transaction already.
+                with suppress(SQLAlchemyError):
+                    connection.exec_driver_sql("ROLLBACK")
+                raise
+
+    @contextmanager
+    def lock(self, name: str, wait: bool = True) -> Iterator[bool]:
+        """Hold a lock across all processes, freed if the holder dies. Yields whether it was won."""
+        hold = self._file_lock if self.is_sqlite else self._advisory_lock
+        yield from hold(name, wait)
+
+    def upsert(self, table: Table) -> Any:
+        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        if self.is_sqlite:
+            return sqlite.insert(table)
+        from sqlalchemy.dialects import postgresql
+
+        return postgresql.insert(table)
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _file_lock(self, name: str, wait: bool) -> Iterator[bool]:
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self._folder / "locks" / name)
+        try:
+            lock.acquire(blocking=wait, poll_interval=0.01)
+        except Timeout:
+            yield False
+            return
+        try:
+            yield True
+        finally:
+            lock.release()
+
+    def _advisory_lock(self, name: str, wait: bool) -> Iterator[bool]:
+        key = xxhash.xxh3_64_intdigest(name.encode()) >> 1
+        with self.engine.connect() as connection:
+            if wait:
+                connection.execute(select(func.pg_advisory_lock(key)))
+            elif not connection.scalar(select(func.pg_try_advisory_lock(key))):
+                yield False
+                return
+            try:
+                yield True
+            finally:
+                connection.execute(select(func.pg_advisory_unlock(key)))
+
+
+def sqlite_path(settings: Settings, name: str) -> Path:
+    return settings.data_dir / f"{name}.sqlite"
+
+
+def open_databases(settings: Settings) -> tuple[Database, Database]:
+    """The main and the billing database. On PostgreSQL they are two pools on one database."""
+    main, billing = (
+        Database(name, _engine(settings, name), settings.data_dir) for name in (MAIN, BILLING)
+    )
+    return main, billing
+
+
+def _engine(settings: Settings, name: str) -> Engine:
+    # Parameters stay out of errors and logs: some are secrets.
+    options: dict[str, Any] = {
+        "isolation_level": "AUTOCOMMIT",
+        "hide_parameters": True,
+        "max_overflow": 40,
+    }
+    if settings.database_url:
+        url = make_url(settings.database_url.get_secret_value())
+        return create_engine(url.set(drivername="postgresql+psycopg"), **options)
+    engine = create_engine(
+        f"sqlite:///{sqlite_path(settings, name)}",
+        connect_args={"timeout": _BUSY_SECONDS},
+        **options,
+    )
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in _PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,37 @@
+"""Adding and finding merchants."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, insert, select
+
+from app.errors import Refusal
+from app.merchants.tables import merchants
+
+_SLUG = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
+
+
+def find_merchant(connection: Connection, slug: str) -> Row[Any] | None:
+    return connection.execute(select(merchants).where(merchants.c.slug == slug)).first()
+
+
+def require_merchant(connection: Connection, slug: str) -> Row[Any]:
+    if merchant := find_merchant(connection, slug):
+        return merchant
+    raise Refusal(f"There is no merchant {slug!r}. Add it with `pricefold merchant add`.")
+
+
+def add_merchant(
+    connection: Connection, slug: str, name: str, email: str | None, status: str, now: datetime
+) -> int:
+    if not _SLUG.fullmatch(slug):
+        raise Refusal(
+            f"{slug!r} cannot be a merchant's slug. Use up to 100 lower-case letters, digits, "
+            "dashes, dots and underscores."
+        )
+    if find_merchant(connection, slug):
+        raise Refusal(f"The slug {slug!r} is taken.")
+    values = {"slug": slug, "name": name, "email": email, "status": status, "created_at": now}
+    added = connection.execute(insert(merchants).values(values).returning(merchants.c.id))
+    return added.scalar_one()

@@ -1,0 +1,47 @@
+"""Merchants and their feeds."""
+
+from sqlalchemy import Boolean, Column, ForeignKey, Integer, Table, Text, false
+
+from app.database.schema import Id, Moment, main_metadata, partial_index
+
+PENDING, APPROVED, SUSPENDED = "pending", "approved", "suspended"
+ACTIVE, PAUSED = "active", "paused"
+
+merchants = Table(
+    "merchants",
+    main_metadata,
+    Column("id", Id, primary_key=True),
+    Column("slug", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False),
+    Column("email", Text),
+    Column("status", Text, nullable=False),
+    # Derived from billing's rows, which live in another database.
+    Column("budget_spent", Boolean, nullable=False, server_default=false()),
+    # The query parameter in which the merchant wants our click id, if it does.
+    Column("click_id_parameter", Text),
+    Column("created_at", Moment, nullable=False),
+)
+
+feeds = Table(
+    "feeds",
+    main_metadata,
+    Column("id", Id, primary_key=True),
+    Column("merchant_id", ForeignKey("merchants.id"), nullable=False, index=True),
+    Column("url", Text),  # NULL for the file feed that `pricefold import` fills
+    Column("vertical", Text),  # NULL until the first pull, if the merchant named none
+    # These three serve formats that have no envelope.
+    Column("currency", Text),
+    Column("country", Text),
+    Column("language", Text),
+    Column("state", Text, nullable=False, server_default=ACTIVE),
+    Column("pull_interval_minutes", Integer, nullable=False, server_default="60"),
+    Column("consecutive_failures", Integer, nullable=False, server_default="0"),
+    Column("last_pulled_at", Moment),
+    Column("confirmed_at", Moment),  # the last pull or import that vouched for the offers
+    # The merchant paused it, or no pull has confirmed it for too long.
+    Column("offers_hidden", Boolean, nullable=False, server_default=false()),
+    # Whether the search index was last told that the offers are shown; NULL before it was told.
+    Column("indexed_as_shown", Boolean),
+    Column("created_at", Moment, nullable=False),
+    partial_index("uq_feeds_file", "merchant_id", "vertical", where="url IS NULL", unique=True),
+)

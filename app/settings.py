@@ -1,0 +1,64 @@
+"""Every setting, read from the environment and checked at start-up."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from app.errors import Refusal
+
+PREFIX = "PRICEFOLD_"
+
+
+def _named(variable: str, default: Any = None) -> Any:
+    """A setting whose conventional name has no prefix."""
+    return Field(default, validation_alias=variable)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, validate_by_name=True, frozen=True
+    )
+
+    data_dir: Path = Path("pricefold-data")
+    secret_key: Annotated[SecretStr, Field(min_length=32)] | None = None
+    base_url: str = Field("http://127.0.0.1:8000", pattern=r"^https?://[^/\s?#]+/?$")
+    database_url: SecretStr | None = _named("DATABASE_URL")
+    redis_url: SecretStr | None = _named("REDIS_URL")
+    smtp_url: SecretStr | None = _named("SMTP_URL")
+
+    # The market and language of files that state none.
+    currency: str = Field("EUR", pattern="^[A-Z]{3}$")
+    country: str = Field("EE", pattern="^[A-Z]{2}$")
+    language: str = Field("en", pattern="^[a-z]{2}$")
+
+    feed_allow_http: bool = _named("FEED_ALLOW_HTTP", False)
+    feed_allow_private_hosts: bool = _named("FEED_ALLOW_PRIVATE_HOSTS", False)
+    public_feed_ns_base: str = _named("PUBLIC_FEED_NS_BASE", "https://find-it.es/feed/1.0")
+    markers_file: FilePath | None = None
+
+    @field_validator("base_url")
+    @classmethod
+    def _without_trailing_slash(cls, url: str) -> str:
+        return url.rstrip("/")
+
+    @field_validator("database_url")
+    @classmethod
+    def _postgresql_only(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not url.get_secret_value().startswith(("postgres://", "postgresql")):
+            raise ValueError("must be a postgresql:// address; leave it unset to use SQLite")
+        return url
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        # Values stay out of the message: some are secrets.
+        faults = [f"{_variable(str(f['loc'][0]))}: {f['msg']}" for f in error.errors()]
+        raise Refusal("A setting is wrong. " + "; ".join(faults)) from None
+
+
+def _variable(name: str) -> str:
+    return name if name.isupper() else PREFIX + name.upper()
