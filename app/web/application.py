@@ -8,6 +8,7 @@ from app.runtime import Runtime
 
 # Each module has `install(app)`, which adds its blueprints, hooks and template filters.
 PARTS = [
+    "app.web.design",
     "app.web.published_files",
 ]
 

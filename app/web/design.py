@@ -1,0 +1,52 @@
+"""What every page's template can use: versioned static files, formatting filters and charts."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import xxhash
+from flask import Flask, Response, request
+
+from app.web.charts import Series, bar_chart, line_chart
+from app.web.current import runtime
+from app.web.formats import formats_for
+
+_STATIC = Path(__file__).parent / "static"
+_ABSENT = "–"
+
+
+@cache
+def asset(name: str) -> str:
+    """A static file's URL, which changes with its content, so that browsers may keep it."""
+    return f"/static/{name}?v={xxhash.xxh32_hexdigest((_STATIC / name).read_bytes())}"
+
+
+def _or_dash(show: Callable[..., str]) -> Callable[..., str]:
+    def shown(value: Any, *words: Any, **options: Any) -> str:
+        return _ABSENT if value is None else show(value, *words, **options)
+
+    return shown
+
+
+def install(app: Flask) -> None:
+    english = formats_for("en")
+    filters: dict[str, Callable[..., str]] = {
+        "money": english.money,
+        "number": english.number,
+        "date": english.date,
+        "moment": english.utc,
+        "ago": lambda moment: english.ago(moment, runtime().now()),
+    }
+    app.jinja_env.filters.update({name: _or_dash(show) for name, show in filters.items()})
+    app.jinja_env.globals.update(
+        asset=asset, bar_chart=bar_chart, line_chart=line_chart, Series=Series
+    )
+
+    def static(filename: str) -> Response:
+        response = app.send_static_file(filename)
+        if "v" in request.args:
+            response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+        return response
+
+    app.view_functions["static"] = static
