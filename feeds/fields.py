@@ -1,0 +1,87 @@
+"""Reads the plain values of one item, and collects what is wrong with them."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from feeds.limits import MAX_TEXT_LENGTH
+from feeds.problems import Problem, quote
+
+# Tabs and line breaks are white space, not damage.
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_COUNT = re.compile(r"\+?([0-9]{1,9})(?:[.,](?:0{1,2}|0{4,}))?")
+
+
+def is_blank(value: object) -> bool:
+    """null, empty text, and the empty list that PHP writes for an empty object."""
+    if type(value) is str:
+        return not value or value.isspace()
+    return value is None or value == [] or value == {}
+
+
+class Findings(list[Problem]):
+    """The problems of one item. Its readers return None for a value that is absent or unusable."""
+
+    __slots__ = ()
+
+    def note(self, code: str, field: str | None, message: str) -> None:
+        self.append(Problem(code, message, field))
+
+    def ignore(self, field: str, value: object, wanted: str) -> None:
+        self.note("value_ignored", field, f"{field} must be {wanted}, not {quote(value)}.")
+
+    def has_error(self) -> bool:
+        return any(problem.severity == "error" for problem in self)
+
+    def without_controls(self, text: str, field: str) -> str:
+        clean, dropped = _CONTROL.subn("", text)
+        if dropped:
+            self.note("control_character", field, f"{field} has a character that is not text.")
+        return clean
+
+    def line(self, value: object, field: str) -> str | None:
+        """Text on one line, with single spaces. A number counts as the text that spells it."""
+        if type(value) is str:
+            if value.isprintable() and "  " not in value:
+                return value.strip() or None
+            return " ".join(self.without_controls(value, field).split()) or None
+        if type(value) is int or type(value) is Decimal:
+            return str(value)
+        return None
+
+    def required(self, value: object, field: str) -> str | None:
+        text = self.line(value, field)
+        if text is None:
+            if type(value) is str or is_blank(value):
+                self.note("field_missing", field, f"{field} is missing.")
+            else:
+                self.note("field_wrong_type", field, f"{field} must be text, not {quote(value)}.")
+        return text
+
+    def optional(self, value: object, field: str) -> str | None:
+        if value is None:
+            return None
+        text = self.line(value, field)
+        if text is None:
+            if type(value) is not str and not is_blank(value):
+                self.ignore(field, value, "text")
+        elif len(text) > MAX_TEXT_LENGTH:
+            self.note("value_shortened", field, f"{field} has {len(text):,} characters.")
+            return text[:MAX_TEXT_LENGTH].rstrip()
+        return text
+
+    def count(self, value: object, field: str) -> int | None:
+        if value is None or (type(value) is int and 0 <= value < 10**9):
+            return value
+        if match := _COUNT.fullmatch(self.line(value, field) or ""):
+            return int(match[1])
+        if not is_blank(value):
+            self.ignore(field, value, "a whole number, 0 or more")
+        return None
+
+    def group(self, value: object, field: str) -> dict[str, Any]:
+        if type(value) is dict:
+            return value
+        if not is_blank(value):
+            self.note("field_wrong_type", field, f"{field} must be an object, not {quote(value)}.")
+        return {}

@@ -1,0 +1,10 @@
+"""One reader for each format. `feeds.reading` chooses between them."""
+
+FORMATS = {
+    "json": "Feed Specification 1.0 JSON",
+    "xml": "Feed Specification 1.0 XML",
+    "google-rss": "Google Merchant RSS 2.0",
+    "google-atom": "Google Merchant Atom",
+    "google-csv": "Google Merchant CSV",
+    "google-tsv": "Google Merchant TSV",
+}

@@ -1,0 +1,29 @@
+"""What the caller knows about a feed before it is read."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from feeds.item import Envelope
+
+DEFAULT_NAMESPACE = "https://find-it.es/feed/1.0"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    # These two must match an envelope, and stand in where there is none.
+    merchant_slug: str | None = None
+    vertical: str | None = None
+    # These four serve files that have no envelope.
+    currency: str | None = None
+    default_currency: str = "EUR"
+    country: str = "EE"
+    language: str = "en"
+    allow_http: bool = False
+    namespace: str = DEFAULT_NAMESPACE
+    markers_file: Path | None = None
+    # For checking a file that nobody has claimed: a format with no envelope then needs no slug.
+    anonymous: bool = False
+
+    def for_pages_after(self, first: Envelope) -> "ReadOptions":
+        """Every page of a snapshot must be from one merchant and for one vertical."""
+        return replace(self, merchant_slug=first.merchant_slug, vertical=first.vertical)

@@ -1,0 +1,77 @@
+"""Reads pages for a person to look at: counts, the first few items and a report."""
+
+from pathlib import Path
+
+import msgspec
+
+from feeds.duplicates import FirstSeen
+from feeds.item import Envelope, Item
+from feeds.options import ReadOptions
+from feeds.problems import FeedError
+from feeds.reading import open_page
+from feeds.report import Report
+
+
+class Preview(msgspec.Struct):
+    format: str | None = None
+    envelope: Envelope | None = None
+    pages: int = 0
+    total: int = 0
+    valid: int = 0
+    items: list[Item] = []  # the first of the valid ones
+    report: Report = msgspec.field(default_factory=Report)
+    refused: bool = False  # a whole page failed, so an import would change nothing
+    next_url: str | None = None
+
+
+class Previewer:
+    """Adds the pages of one snapshot to `preview`, keeping at most `keep` items (None: all)."""
+
+    def __init__(self, options: ReadOptions, keep: int | None = 20) -> None:
+        self.preview = Preview()
+        self._options = options
+        self._keep = keep
+        self._seen = FirstSeen()
+
+    def read(self, path: Path | str) -> None:
+        preview = self.preview
+        preview.next_url = None
+        try:
+            with open_page(path, self._options) as page:
+                preview.format = page.format
+                preview.envelope = preview.envelope or page.envelope
+                self._options = self._options.for_pages_after(page.envelope)
+                for batch in page.batches():
+                    for raw in batch:
+                        preview.total += 1
+                        item, problems = page.checker.check(raw, preview.total)
+                        for problem in problems:
+                            preview.report.add(problem)
+                        if item:
+                            self._count(item)
+                for problem in page.problems:
+                    preview.report.add(problem)
+                preview.pages += 1
+                preview.next_url = page.next_url
+        except FeedError as error:
+            self.refuse(error)
+
+    def refuse(self, error: FeedError) -> None:
+        self.preview.refused = True
+        self.preview.report.add(error.problem)
+
+    def _count(self, item: Item) -> None:
+        preview = self.preview
+        if repeat := self._seen.repeat(item.external_id, preview.total):
+            preview.report.add(repeat)
+            return
+        preview.valid += 1
+        if self._keep is None or len(preview.items) < self._keep:
+            preview.items.append(item)
+
+
+def preview_page(path: Path | str, options: ReadOptions, keep: int | None = 20) -> Preview:
+    """Never raises FeedError: a refusal is in the report."""
+    previewer = Previewer(options, keep)
+    previewer.read(path)
+    return previewer.preview

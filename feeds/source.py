@@ -1,0 +1,120 @@
+"""A page's bytes as a plain file: unpacked, within the caps, and with its beginning at hand."""
+
+import codecs
+import gzip
+import io
+import json
+import mmap
+import os
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from feeds.limits import MAX_COMPRESSED_BYTES, MAX_PAGE_BYTES, MB
+from feeds.problems import FeedError, refusal
+
+_CHUNK_BYTES = 64 * 1024
+_GZIP = b"\x1f\x8b"
+
+
+class Source:
+    """`start` is the offset of the content, past any BOM and blank lines, and `head` its start."""
+
+    def __init__(self, path: Path, cleanup: ExitStack) -> None:
+        self._cleanup = cleanup
+        try:
+            self.file: IO[bytes] = cleanup.enter_context(path.open("rb"))
+        except OSError as error:
+            raise refusal("file_unreadable", f"{path}: {error.strerror}.") from error
+        if not self.file.seekable():
+            self.replace(iter(partial(self.file.read, _CHUNK_BYTES), b""))
+        self._look()
+        for _ in range(2):  # a .gz file that was saved as it travelled has two layers
+            if self.head.startswith(_GZIP):
+                self._gunzip()
+        if self.size > MAX_PAGE_BYTES:
+            raise _too_large()
+        self.file.seek(0)
+        encoding = json.detect_encoding(self.file.read(4))
+        self.recoded = encoding in ("utf-16", "utf-32")  # these names mean that there is a BOM
+        if self.recoded:
+            self._recode(encoding)
+
+    def replace(self, chunks: Iterable[bytes]) -> None:
+        """Go on with a temporary file that holds these bytes."""
+        copy = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        for chunk in chunks:
+            if copy.tell() + len(chunk) > MAX_PAGE_BYTES:
+                raise _too_large()
+            copy.write(chunk)
+        copy.flush()
+        self.file = copy
+        self._look()
+
+    def chunks(self, start: int = 0) -> Iterator[bytes]:
+        while chunk := os.pread(self.file.fileno(), _CHUNK_BYTES, start):
+            start += len(chunk)
+            yield chunk
+
+    def mapped(self) -> mmap.mmap:
+        """The map closes itself when the last raw item that points into it is gone."""
+        return mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def line_at(self, offset: int) -> int:
+        line = 1
+        for chunk in self.chunks():
+            line += chunk.count(b"\n", 0, offset)
+            offset -= len(chunk)
+            if offset <= 0:
+                break
+        return line
+
+    def require_utf8(self) -> None:
+        """Half a surrogate pair passes: it costs a warning on its item."""
+        decoder = codecs.getincrementaldecoder("utf-8")("surrogatepass")
+        end = 0
+        try:
+            for chunk in self.chunks():
+                end += len(chunk)
+                decoder.decode(chunk, final=end == self.size)
+        except UnicodeDecodeError as error:
+            line = self.line_at(end - len(error.object) + error.start)
+            message = f"Line {line} has the byte 0x{error.object[error.start]:02X}, not UTF-8 text."
+            raise refusal("encoding_invalid", message) from error
+
+    def _look(self) -> None:
+        self.size = os.fstat(self.file.fileno()).st_size
+        first = os.pread(self.file.fileno(), MB, 0)
+        content = first.lstrip()
+        while content.startswith(codecs.BOM_UTF8) and len(first) - len(content) < _CHUNK_BYTES:
+            content = content.removeprefix(codecs.BOM_UTF8).lstrip()  # each PHP include adds one
+        self.start = len(first) - len(content)
+        self.head = content[:_CHUNK_BYTES]
+
+    def _gunzip(self) -> None:
+        if self.size > MAX_COMPRESSED_BYTES:
+            message = f"The page is over the limit of {MAX_COMPRESSED_BYTES // MB} MB compressed."
+            raise refusal("page_too_large", message)
+        self.file.seek(self.start)
+        try:
+            with gzip.open(self.file) as packed:
+                self.replace(iter(partial(packed.read, MB), b""))
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise refusal("gzip_broken", f"The gzip data cannot be unpacked: {error}.") from error
+
+    def _recode(self, encoding: str) -> None:
+        self.file.seek(0)
+        try:
+            with io.TextIOWrapper(self.file, encoding, newline="") as text:
+                self.replace(part.encode() for part in iter(partial(text.read, MB), ""))
+        except UnicodeError as error:
+            message = f"The page starts as {encoding.upper()} but has other bytes in it."
+            raise refusal("encoding_invalid", message) from error
+
+
+def _too_large() -> FeedError:
+    return refusal("page_too_large", "The page is over the limit of 1 GB uncompressed.")
