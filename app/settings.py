@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, FilePath, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, FilePath, IPvAnyNetwork, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from app.errors import Refusal
 
@@ -37,6 +37,17 @@ class Settings(BaseSettings):
     feed_allow_private_hosts: bool = _named("FEED_ALLOW_PRIVATE_HOSTS", False)
     public_feed_ns_base: str = _named("PUBLIC_FEED_NS_BASE", "https://find-it.es/feed/1.0")
     markers_file: FilePath | None = None
+
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = ()
+    click_window_minutes: int = Field(30, ge=1, le=1440)
+    click_daily_limit: int = Field(10, ge=1)
+    click_link_hours: int = Field(24, ge=1, le=720)
+    visitor_days: int = Field(90, ge=1, le=3650)
+
+    @field_validator("trusted_proxies", mode="before")
+    @classmethod
+    def _separated_by_commas(cls, given: Any) -> Any:
+        return given.replace(",", " ").split() if isinstance(given, str) else given
 
     @field_validator("base_url")
     @classmethod

@@ -1,0 +1,42 @@
+"""Why a click was or was not charged. The list is closed, and each click has one."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    BILLED = "billed"
+    REPEAT = "repeat"
+    BOT = "bot"
+    PREFETCH = "prefetch"
+    NOT_A_NAVIGATION = "not_a_navigation"
+    INVALID_LINK = "invalid_link"
+    STALE_LINK = "stale_link"
+    TOO_MANY = "too_many"
+    INTERNAL = "internal"
+    NO_BUDGET = "no_budget"
+    REMOVAL_HELD = "removal_held"
+    OFFER_INACTIVE = "offer_inactive"
+
+    @property
+    def label(self) -> str:
+        return _WORDS[self][0]
+
+    @property
+    def sentence(self) -> str:
+        return _WORDS[self][1]
+
+
+_WORDS = {
+    Reason.BILLED: ("Billed", "A shopper went to your shop."),
+    Reason.REPEAT: ("Repeat", "The same visitor had just been billed to you on this listing."),
+    Reason.BOT: ("Bot", "A crawler or a script followed the link, not a person."),
+    Reason.PREFETCH: ("Prefetch", "The browser loaded the link ahead, before anyone pressed it."),
+    Reason.NOT_A_NAVIGATION: ("Not a visit", "The link was checked or embedded, not opened."),
+    Reason.INVALID_LINK: ("Invalid link", "The link was cut short, altered or not made by us."),
+    Reason.STALE_LINK: ("Old link", "The link came from a page that was too old to bill."),
+    Reason.TOO_MANY: ("Too many", "This visitor had reached the daily limit of charges to you."),
+    Reason.INTERNAL: ("Internal", "You or one of our admins clicked while logged in."),
+    Reason.NO_BUDGET: ("No budget", "What was left of your budget did not cover the click."),
+    Reason.REMOVAL_HELD: ("Removal held", "The offer had left your feed; its removal was held."),
+    Reason.OFFER_INACTIVE: ("Offer not live", "The offer was no longer shown to shoppers."),
+}

@@ -1,0 +1,144 @@
+"""Clicks and money. These tables are in the billing database; merchants' and offers' are not.
+
+Triggers refuse any change to a row of clicks, rates, the ledger or statements.
+"""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    Index,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from app.database.schema import Id, Json, Moment, billing_metadata, partial_index
+
+CHARGE, CREDIT = "charge", "credit"
+OPEN, CREDITED, REJECTED = "open", "credited", "rejected"
+EVERY_MERCHANT = 0
+
+clicks = Table(
+    "clicks",
+    billing_metadata,
+    Column("id", Id, primary_key=True),
+    Column("at", Moment, nullable=False),
+    Column("merchant_id", BigInteger, nullable=False),
+    Column("offer_id", BigInteger, nullable=False),
+    Column("listing_id", BigInteger, nullable=False),
+    Column("external_id", Text, nullable=False),
+    Column("title", Text, nullable=False),  # as it was then
+    Column("reason", Text, nullable=False),
+    Column("repeat_of", BigInteger),
+    Column("rate", BigInteger, nullable=False),
+    Column("rate_id", BigInteger),  # NULL: the built-in rate
+    Column("amount", BigInteger, nullable=False),  # the rate if it was billed, or 0
+    Index("ix_clicks_merchant", "merchant_id", "at"),
+    Index("ix_clicks_reason", "merchant_id", "reason", "at"),
+    Index("ix_clicks_item", "merchant_id", "external_id", "at"),
+)
+
+# Who clicked, kept apart so that it can be erased while the click stays.
+click_visitors = Table(
+    "click_visitors",
+    billing_metadata,
+    Column("click_id", Id, primary_key=True, autoincrement=False),
+    Column("visitor", LargeBinary, nullable=False),
+    Column("merchant_id", BigInteger, nullable=False),
+    Column("at", Moment, nullable=False),
+    Column("billed", Boolean, nullable=False),
+    partial_index("ix_click_visitors_billed", "visitor", "merchant_id", "at", where="billed"),
+)
+
+# Raised in each click's transaction, so that budgets and charts never add up clicks.
+daily_totals = Table(
+    "daily_totals",
+    billing_metadata,
+    Column("merchant_id", BigInteger, primary_key=True),
+    Column("reason", Text, primary_key=True),
+    Column("day", Date, primary_key=True),
+    Column("clicks", BigInteger, nullable=False),
+    Column("amount", BigInteger, nullable=False),
+    Index("ix_daily_totals_day", "day"),
+    sqlite_with_rowid=False,
+)
+
+ledger = Table(
+    "ledger",
+    billing_metadata,
+    Column("id", Id, primary_key=True),
+    Column("at", Moment, nullable=False),
+    Column("merchant_id", BigInteger, nullable=False),
+    Column("click_id", BigInteger, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("amount", BigInteger, nullable=False),  # a credit is negative
+    Column("currency", Text, nullable=False),
+    UniqueConstraint("click_id", "kind"),
+    Index("ix_ledger_merchant", "merchant_id", "id"),
+)
+
+# The newest row of a scope is in force; the others say what earlier clicks were charged by.
+rates = Table(
+    "rates",
+    billing_metadata,
+    Column("id", Id, primary_key=True),
+    Column("merchant_id", BigInteger, nullable=False),  # or EVERY_MERCHANT
+    Column("vertical", Text, nullable=False),  # empty: every one
+    Column("category_id", Text, nullable=False),  # empty: every one
+    Column("amount", BigInteger),  # NULL: the scope has no rate of its own from here on
+    Column("set_at", Moment, nullable=False),
+)
+
+budgets = Table(
+    "budgets",
+    billing_metadata,
+    Column("merchant_id", Id, primary_key=True, autoincrement=False),
+    Column("daily", BigInteger),
+    Column("monthly", BigInteger),
+    Column("last_rate", BigInteger),  # of the latest click that was held against the budget
+    Column("mailed", Json),  # the notices in force that are in the outbox already
+)
+
+disputes = Table(
+    "disputes",
+    billing_metadata,
+    Column("id", Id, primary_key=True),
+    Column("click_id", BigInteger, nullable=False, unique=True),
+    Column("merchant_id", BigInteger, nullable=False, index=True),
+    Column("note", Text, nullable=False),
+    Column("opened_at", Moment, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("answer", Text),
+    Column("decided_by", Text),
+    Column("decided_at", Moment),
+    Column("announce_due", Boolean),  # the answer is not yet in the audit log and the outbox
+    Index("ix_disputes_state", "state", "id"),
+    partial_index("ix_disputes_announce", "id", where="announce_due"),
+)
+
+statements = Table(
+    "statements",
+    billing_metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),  # its number, with no gaps
+    Column("merchant_id", BigInteger, nullable=False),
+    Column("merchant_name", Text, nullable=False),
+    Column("month", Date, nullable=False),  # the first day
+    Column("issued_at", Moment, nullable=False),
+    # Its rows are the merchant's ledger entries from the one to the other.
+    Column("first_entry_id", BigInteger, nullable=False),
+    Column("last_entry_id", BigInteger, nullable=False),
+    Column("lines", Json, nullable=False),  # [[kind, amount of each, count]]
+    Column("exact_total", BigInteger, nullable=False),
+    Column("total", BigInteger, nullable=False),  # rounded to the cent
+    Column("currency", Text, nullable=False),
+    UniqueConstraint("merchant_id", "month"),
+)
+
+mailed_statements = Table(
+    "mailed_statements",
+    billing_metadata,
+    Column("statement_id", Id, primary_key=True, autoincrement=False),
+)
