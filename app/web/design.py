@@ -8,9 +8,9 @@ from typing import Any
 import xxhash
 from flask import Flask, Response, request
 
+from app.locales.formats import formats_for
 from app.web.charts import Series, bar_chart, line_chart
 from app.web.current import runtime
-from app.web.formats import formats_for
 
 _STATIC = Path(__file__).parent / "static"
 _ABSENT = "–"

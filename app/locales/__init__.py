@@ -1,0 +1,1 @@
+"""The shopper's languages, and how each locale writes money and dates."""

@@ -1,0 +1,1 @@
+"""What shoppers leave with us: price alerts and reports."""
