@@ -7,6 +7,7 @@ pytest_plugins = [
     "tests.support.services",
     "tests.support.installation",
     "tests.support.browser",
+    "tests.support.logins",
 ]
 
 settings.register_profile(

@@ -9,6 +9,7 @@ from app.errors import Refusal
 
 # name: ("module:command", the line in --help)
 COMMANDS = {
+    "admin": ("admins:admin", "Add, list and remove admins."),
     "validate": ("validate:validate", "Check a feed, with no database."),
 }
 

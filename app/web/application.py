@@ -8,8 +8,12 @@ from app.runtime import Runtime
 
 # Each module has `install(app)`, which adds its blueprints, hooks and template filters.
 PARTS = [
+    "app.web.security",
+    "app.web.login",
+    "app.web.rate_limits",
     "app.web.design",
     "app.web.published_files",
+    "app.web.back_office",
 ]
 
 

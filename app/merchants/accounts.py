@@ -1,0 +1,91 @@
+"""Users: admins, and the people of merchants."""
+
+from datetime import datetime
+from typing import Any
+
+from email_validator import EmailNotValidError, validate_email
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from app.errors import Refusal
+from app.merchants.account_tables import logins, users
+from app.merchants.one_time_codes import withdraw_codes
+from app.merchants.passwords import hash_password
+from app.notices.audit import OPERATOR, Event, record
+from app.runtime import Runtime
+
+
+def clean_email(text: str) -> str:
+    """The one spelling in which an address is stored and looked up."""
+    try:
+        checked = validate_email(
+            text.strip(), check_deliverability=False, test_environment=True, allow_smtputf8=False
+        )
+    except EmailNotValidError as error:
+        raise Refusal(f"That is not an email address. {error}") from None
+    return str(checked.ascii_email).lower()
+
+
+def find_user(connection: Connection, email: str) -> Row[Any] | None:
+    return connection.execute(select(users).where(users.c.email == email)).first()
+
+
+def insert_user(
+    connection: Connection, email: str, password_hash: str, merchant_id: int | None, now: datetime
+) -> int:
+    if find_user(connection, email):
+        raise Refusal(f"{email} has an account already.")
+    added = insert(users).values(
+        email=email,
+        password_hash=password_hash,
+        is_admin=merchant_id is None,
+        merchant_id=merchant_id,
+        created_at=now,
+    )
+    return connection.execute(added.returning(users.c.id)).scalar_one()
+
+
+def add_login(runtime: Runtime, email: str, password: str, merchant_id: int | None = None) -> None:
+    """Add a user on the operator's word, with no confirmation. With no merchant it is an admin."""
+    email, password_hash, now = clean_email(email), hash_password(password), runtime.now()
+    event = Event.ADMIN_ADDED if merchant_id is None else Event.PASSWORD_SET
+    with runtime.db.writing() as connection:
+        insert_user(connection, email, password_hash, merchant_id, now)
+        record(connection, event, OPERATOR, now, merchant_id, email=email)
+
+
+def replace_password(
+    connection: Connection, user: Row[Any], password_hash: str, actor: str, now: datetime
+) -> None:
+    """Also logs the user out everywhere, and withdraws links and codes that are still out."""
+    connection.execute(
+        update(users).where(users.c.id == user.id).values(password_hash=password_hash)
+    )
+    connection.execute(delete(logins).where(logins.c.user_id == user.id))
+    withdraw_codes(connection, user.email)
+    record(connection, Event.PASSWORD_SET, actor, now, user.merchant_id, email=user.email)
+
+
+def set_admin_password(runtime: Runtime, email: str, password: str) -> None:
+    password_hash = hash_password(password)
+    with runtime.db.writing() as connection:
+        admin = _require_admin(connection, email)
+        replace_password(connection, admin, password_hash, OPERATOR, runtime.now())
+
+
+def remove_admin(runtime: Runtime, email: str) -> None:
+    with runtime.db.writing() as connection:
+        admin = _require_admin(connection, email)
+        connection.execute(delete(users).where(users.c.id == admin.id))
+        withdraw_codes(connection, admin.email)
+        record(connection, Event.ADMIN_REMOVED, OPERATOR, runtime.now(), email=admin.email)
+
+
+def admin_emails(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(users.c.email).where(users.c.is_admin).order_by("email")))
+
+
+def _require_admin(connection: Connection, email: str) -> Row[Any]:
+    user = find_user(connection, clean_email(email))
+    if user is None or not user.is_admin:
+        raise Refusal(f"There is no admin {email}.")
+    return user

@@ -1,0 +1,74 @@
+"""Logging in and out. A browser holds a random secret, and the database its hash."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from sqlalchemy import delete, insert, select
+
+from app.errors import Refusal
+from app.merchants.account_tables import logins, users
+from app.merchants.accounts import clean_email, find_user, replace_password
+from app.merchants.one_time_codes import hash_of, new_secret
+from app.merchants.passwords import hash_password, password_fits
+from app.runtime import Runtime
+
+LIFETIME = timedelta(days=14)
+
+
+@dataclass(frozen=True)
+class Login:
+    id: int
+    email: str
+    is_admin: bool
+    merchant_id: int | None
+    secret: str = field(repr=False)
+
+
+def log_in(runtime: Runtime, email: str, password: str) -> Login:
+    with runtime.db.reading() as connection:
+        user = find_user(connection, clean_email(email))
+    fits = password_fits(password, user.password_hash if user else None)
+    if user is None or not fits:
+        raise Refusal(
+            "The email address or the password is wrong. "
+            "If you have just signed up, open the link in our email first."
+        )
+    return Login(user.id, user.email, user.is_admin, user.merchant_id, open_login(runtime, user.id))
+
+
+def open_login(runtime: Runtime, user_id: int) -> str:
+    secret, now = new_secret(), runtime.now()
+    with runtime.db.writing() as connection:
+        connection.execute(delete(logins).where(logins.c.expires_at <= now))
+        connection.execute(
+            insert(logins).values(
+                secret_hash=hash_of(secret), user_id=user_id, expires_at=now + LIFETIME
+            )
+        )
+    return secret
+
+
+def find_login(runtime: Runtime, secret: str) -> Login | None:
+    query = (
+        select(users.c.id, users.c.email, users.c.is_admin, users.c.merchant_id)
+        .join_from(logins, users)
+        .where(logins.c.secret_hash == hash_of(secret), logins.c.expires_at > runtime.now())
+    )
+    with runtime.db.reading() as connection:
+        row = connection.execute(query).first()
+    return Login(row.id, row.email, row.is_admin, row.merchant_id, secret) if row else None
+
+
+def log_out(runtime: Runtime, secret: str) -> None:
+    with runtime.db.writing() as connection:
+        connection.execute(delete(logins).where(logins.c.secret_hash == hash_of(secret)))
+
+
+def change_password(runtime: Runtime, email: str, current: str, new: str) -> None:
+    with runtime.db.reading() as connection:
+        user = find_user(connection, email)
+    if user is None or not password_fits(current, user.password_hash):
+        raise Refusal("The current password is wrong.")
+    password_hash = hash_password(new)
+    with runtime.db.writing() as connection:
+        replace_password(connection, user, password_hash, email, runtime.now())

@@ -1,0 +1,76 @@
+"""The login cookie, and who it says is here. Shoppers' pages have no session at all."""
+
+from typing import Any
+
+from flask import Flask, Request, current_app, g, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
+from flask_login import LoginManager, UserMixin, current_user
+from sqlalchemy import Row, select
+
+from app.merchants.logins import LIFETIME, Login, find_login
+from app.merchants.tables import merchants
+from app.web.current import runtime
+
+__all__ = ["User", "area_of", "current_merchant", "current_user", "insider", "install"]
+
+PORTAL, ADMIN, ACCOUNT = "portal", "admin", "account"
+_COOKIE = "pricefold_login"
+
+
+class User(UserMixin):
+    def __init__(self, login: Login) -> None:
+        self.id, self.email = login.id, login.email
+        self.is_admin, self.merchant_id = login.is_admin, login.merchant_id
+        self._secret = login.secret
+
+    def get_id(self) -> str:
+        return self._secret
+
+
+def area_of(path: str) -> str | None:
+    """The part of the back office that a path is in, if any."""
+    first = path[1:].partition("/")[0]
+    return first if first in (PORTAL, ADMIN, ACCOUNT) else None
+
+
+class _BackOfficeSessions(SecureCookieSessionInterface):
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        return super().open_session(app, request) if area_of(request.path) else None
+
+
+def current_merchant() -> Row[Any]:
+    """The merchant whose portal this is."""
+    if "merchant" not in g:
+        with runtime().db.reading() as connection:
+            query = select(merchants).where(merchants.c.id == current_user.merchant_id)
+            g.merchant = connection.execute(query).one()
+    return g.merchant
+
+
+def insider() -> User | None:
+    """The admin or merchant behind a request to any page. It sets no cookie and no header."""
+    if _COOKIE not in request.environ.get("HTTP_COOKIE", ""):
+        return None
+    session = SecureCookieSessionInterface().open_session(current_app, request)
+    return _load_user(session["_user_id"]) if session and "_user_id" in session else None
+
+
+def _load_user(secret: str) -> User | None:
+    login = find_login(runtime(), secret)
+    return User(login) if login else None
+
+
+def install(app: Flask) -> None:
+    secure = app.extensions["pricefold"].settings.base_url.startswith("https:")
+    app.config.update(
+        # With this prefix, a browser lets no other subdomain set the cookie.
+        SESSION_COOKIE_NAME=f"__Host-{_COOKIE}" if secure else _COOKIE,
+        SESSION_COOKIE_SECURE=secure,
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=LIFETIME,
+    )
+    app.session_interface = _BackOfficeSessions()
+    manager = LoginManager(app, add_context_processor=False)
+    manager.session_protection = None  # it would keep a hash of the address in the cookie
+    manager.user_loader(_load_user)
