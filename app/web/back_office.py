@@ -13,6 +13,7 @@ from flask import (
     abort,
     current_app,
     flash,
+    g,
     redirect,
     render_template,
     request,
@@ -98,6 +99,7 @@ def _guard() -> Response | None:
             validate_csrf(request.form.get("csrf_token") or request.headers.get("X-CSRFToken"))
         except ValidationError:
             raise CSRFError("The form has expired. Go back, reload it and try again.") from None
+        g.csrf_valid = True  # tells a FlaskForm not to check again
     given = chain([[request.path]], request.args.listvalues(), request.form.listvalues())
     if any("\0" in value for values in given for value in values):
         abort(400, "Text cannot hold a NUL character.")
