@@ -90,18 +90,10 @@ def upgrade() -> None:
         sa.Column("answer", sa.Text(), nullable=True),
         sa.Column("decided_by", sa.Text(), nullable=True),
         sa.Column("decided_at", sa.BigInteger(), nullable=True),
-        sa.Column("announce_due", sa.Boolean(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_disputes")),
         sa.UniqueConstraint("click_id", name=op.f("uq_disputes_click_id")),
     )
     with op.batch_alter_table("disputes", schema=None) as batch_op:
-        batch_op.create_index(
-            "ix_disputes_announce",
-            ["id"],
-            unique=False,
-            sqlite_where=sa.text("announce_due"),
-            postgresql_where=sa.text("announce_due"),
-        )
         batch_op.create_index(batch_op.f("ix_disputes_merchant_id"), ["merchant_id"], unique=False)
         batch_op.create_index("ix_disputes_state", ["state", "id"], unique=False)
 

@@ -307,6 +307,12 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_reviews_candidate_id"), ["candidate_id"], unique=False)
 
     op.create_table(
+        "search_indexes",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_search_indexes")),
+    )
+    op.create_table(
         "shopper_reports",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("listing_id", sa.BigInteger(), nullable=False),
@@ -415,6 +421,13 @@ def upgrade() -> None:
         sa.Column("external_id", sa.Text(), nullable=False),
         sa.Column("google_category", sa.Text(), nullable=False),
         sa.Column("category_id", sa.Text(), nullable=True),
+        sa.Column("approved_by", sa.Text(), nullable=True),
+        sa.Column("approved_at", sa.BigInteger(), nullable=True),
+        sa.Column("unapplied_changes", sa.BigInteger(), nullable=True),
+        sa.Column("suggestions", sa.Text(), nullable=True),
+        sa.Column("sample_titles", sa.Text(), nullable=True),
+        sa.Column("offer_count", sa.BigInteger(), nullable=True),
+        sa.Column("suggested_at", sa.BigInteger(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["merchant_id"], ["merchants.id"], name=op.f("fk_merchant_categories_merchant_id")
@@ -429,6 +442,22 @@ def upgrade() -> None:
             name="uq_merchant_categories",
         ),
     )
+    with op.batch_alter_table("merchant_categories", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_merchant_categories_unapplied",
+            ["id"],
+            unique=False,
+            sqlite_where=sa.text("unapplied_changes IS NOT NULL"),
+            postgresql_where=sa.text("unapplied_changes IS NOT NULL"),
+        )
+        batch_op.create_index(
+            "ix_merchant_categories_waiting",
+            ["suggested_at"],
+            unique=False,
+            sqlite_where=sa.text("category_id IS NULL"),
+            postgresql_where=sa.text("category_id IS NULL"),
+        )
+
     op.create_table(
         "users",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
