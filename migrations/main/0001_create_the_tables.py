@@ -258,6 +258,32 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_one_time_codes_subject"), ["subject"], unique=False)
 
     op.create_table(
+        "outbox",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("key", sa.Text(), nullable=True),
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("headers", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.Column("sent_at", sa.BigInteger(), nullable=True),
+        sa.Column("attempts", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("last_error", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_outbox")),
+        sa.UniqueConstraint("key", name=op.f("uq_outbox_key")),
+    )
+    with op.batch_alter_table("outbox", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_outbox_created_at"), ["created_at"], unique=False)
+        batch_op.create_index(
+            "ix_outbox_due",
+            ["due_at"],
+            unique=False,
+            sqlite_where=sa.text("due_at IS NOT NULL"),
+            postgresql_where=sa.text("due_at IS NOT NULL"),
+        )
+
+    op.create_table(
         "price_alerts",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("email", sa.Text(), nullable=False),
@@ -336,6 +362,36 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "tasks",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("job", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=True),
+        sa.Column("merchant_id", sa.BigInteger(), nullable=True),
+        sa.Column("arguments", sa.Text(), nullable=True),
+        sa.Column("sealed_secret", sa.LargeBinary(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=False),
+        sa.Column("interruptions", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("stage", sa.Text(), nullable=True),
+        sa.Column("done", sa.BigInteger(), nullable=True),
+        sa.Column("total", sa.BigInteger(), nullable=True),
+        sa.Column("result", sa.Text(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("finished_at", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
+    )
+    with op.batch_alter_table("tasks", schema=None) as batch_op:
+        batch_op.create_index("ix_tasks_state", ["state", "due_at"], unique=False)
+        batch_op.create_index(
+            "uq_tasks_open",
+            ["job", "key"],
+            unique=True,
+            sqlite_where=sa.text("finished_at IS NULL"),
+            postgresql_where=sa.text("finished_at IS NULL"),
+        )
+
+    op.create_table(
         "api_tokens",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column(
@@ -394,6 +450,16 @@ def upgrade() -> None:
         sa.Column("confirmed_at", sa.BigInteger(), nullable=True),
         sa.Column("offers_hidden", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.Column("indexed_as_shown", sa.Boolean(), nullable=True),
+        sa.Column("origin", sa.Text(), nullable=True),
+        sa.Column("auth", sa.Text(), server_default="none", nullable=False),
+        sa.Column("auth_header", sa.Text(), nullable=True),
+        sa.Column("paused_by", sa.Text(), nullable=True),
+        sa.Column("next_pull_at", sa.BigInteger(), nullable=True),
+        sa.Column("pull_request", sa.Text(), nullable=True),
+        sa.Column("running_pull_id", sa.BigInteger(), nullable=True),
+        sa.Column("interruptions", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("pages_key", sa.Text(), nullable=True),
+        sa.Column("fetched_in_full_at", sa.BigInteger(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["merchant_id"], ["merchants.id"], name=op.f("fk_feeds_merchant_id")
@@ -402,6 +468,14 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("feeds", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_feeds_merchant_id"), ["merchant_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_feeds_next_pull_at"), ["next_pull_at"], unique=False)
+        batch_op.create_index(
+            "ix_feeds_running",
+            ["running_pull_id"],
+            unique=False,
+            sqlite_where=sa.text("running_pull_id IS NOT NULL"),
+            postgresql_where=sa.text("running_pull_id IS NOT NULL"),
+        )
         batch_op.create_index(
             "uq_feeds_file",
             ["merchant_id", "vertical"],
@@ -479,6 +553,29 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_users_merchant_id"), ["merchant_id"], unique=False)
 
     op.create_table(
+        "feed_pages",
+        sa.Column("feed_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("etag", sa.Text(), nullable=True),
+        sa.Column("last_modified", sa.Text(), nullable=True),
+        sa.Column("body_hash", sa.Text(), nullable=False),
+        sa.Column("next_url", sa.Text(), nullable=True),
+        sa.Column("generated_at", sa.BigInteger(), nullable=True),
+        sa.Column("item_count", sa.Integer(), nullable=False),
+        sa.Column("fingerprints", sa.LargeBinary(), nullable=False),
+        sa.Column("problems", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["feed_id"], ["feeds.id"], name=op.f("fk_feed_pages_feed_id")),
+        sa.PrimaryKeyConstraint("feed_id", "number", name=op.f("pk_feed_pages")),
+    )
+    op.create_table(
+        "feed_secrets",
+        sa.Column("feed_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("sealed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["feed_id"], ["feeds.id"], name=op.f("fk_feed_secrets_feed_id")),
+        sa.PrimaryKeyConstraint("feed_id", name=op.f("pk_feed_secrets")),
+    )
+    op.create_table(
         "logins",
         sa.Column("secret_hash", sa.Text(), nullable=False),
         sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -491,3 +588,38 @@ def upgrade() -> None:
     with op.batch_alter_table("logins", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_logins_expires_at"), ["expires_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_logins_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
+        "pulls",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("feed_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("started_at", sa.BigInteger(), nullable=False),
+        sa.Column("finished_at", sa.BigInteger(), nullable=True),
+        sa.Column("stage", sa.Text(), nullable=True),
+        sa.Column("done", sa.BigInteger(), nullable=True),
+        sa.Column("total", sa.BigInteger(), nullable=True),
+        sa.Column("http_status", sa.Integer(), nullable=True),
+        sa.Column("fetch_seconds", sa.Float(), server_default="0", nullable=False),
+        sa.Column("read_seconds", sa.Float(), server_default="0", nullable=False),
+        sa.Column("write_seconds", sa.Float(), server_default="0", nullable=False),
+        sa.Column("pages", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("wire_bytes", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("body_bytes", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("item_count", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("new", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("changed", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("unchanged", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("returned", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("retired", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("held", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("invalid", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("failure", sa.Text(), nullable=True),
+        sa.Column("report", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["feed_id"], ["feeds.id"], name=op.f("fk_pulls_feed_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pulls")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("pulls", schema=None) as batch_op:
+        batch_op.create_index("ix_pulls_feed", ["feed_id", "id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_pulls_started_at"), ["started_at"], unique=False)
