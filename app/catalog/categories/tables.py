@@ -1,8 +1,8 @@
 """Merchants' own categories, and what each maps to."""
 
-from sqlalchemy import Column, ForeignKey, Table, Text, UniqueConstraint
+from sqlalchemy import BigInteger, Column, ForeignKey, Table, Text, UniqueConstraint
 
-from app.database.schema import Id, Moment, main_metadata
+from app.database.schema import Id, Json, Moment, main_metadata, partial_index
 
 merchant_categories = Table(
     "merchant_categories",
@@ -15,6 +15,15 @@ merchant_categories = Table(
     Column("external_id", Text, nullable=False),
     Column("google_category", Text, nullable=False),
     Column("category_id", Text),  # in our taxonomy; NULL until a mapping is approved
+    Column("approved_by", Text),  # NULL where the merchant's Google category decided
+    Column("approved_at", Moment),
+    # Raised by each change of the mapping, and NULL again once the listings have followed.
+    Column("unapplied_changes", BigInteger),
+    # What an admin sees, as of `suggested_at`.
+    Column("suggestions", Json),
+    Column("sample_titles", Json),
+    Column("offer_count", BigInteger),
+    Column("suggested_at", Moment),
     Column("created_at", Moment, nullable=False),
     UniqueConstraint(
         "merchant_id",
@@ -24,4 +33,6 @@ merchant_categories = Table(
         "google_category",
         name="uq_merchant_categories",
     ),
+    partial_index("ix_merchant_categories_waiting", "suggested_at", where="category_id IS NULL"),
+    partial_index("ix_merchant_categories_unapplied", "id", where="unapplied_changes IS NOT NULL"),
 )
