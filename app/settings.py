@@ -1,14 +1,24 @@
 """Every setting, read from the environment and checked at start-up."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, FilePath, IPvAnyNetwork, SecretStr, ValidationError, field_validator
+from pydantic import (
+    Field,
+    FilePath,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from app.errors import Refusal
 
 PREFIX = "PRICEFOLD_"
+_SERVER = r"([\w.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?/?"
 
 
 def _named(variable: str, default: Any = None) -> Any:
@@ -27,6 +37,14 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = _named("DATABASE_URL")
     redis_url: SecretStr | None = _named("REDIS_URL")
     smtp_url: SecretStr | None = _named("SMTP_URL")
+
+    mail_from: str | None = Field(None, pattern=r"^[^\r\n]+@[^\r\n]+$")
+    metrics_token: Annotated[SecretStr, Field(min_length=16)] | None = None
+    log_level: str = Field("info", pattern="(?i)^(debug|info|warning|error)$")
+    web_processes: int | None = Field(None, ge=1)
+    pull_processes: int = Field(12, ge=1)
+    pulls_per_host: int = Field(4, ge=1)
+    feeds_per_merchant: int = Field(5000, ge=1)
 
     # The market and language of files that state none.
     currency: str = Field("EUR", pattern="^[A-Z]{3}$")
@@ -59,6 +77,15 @@ class Settings(BaseSettings):
     def _postgresql_only(cls, url: SecretStr | None) -> SecretStr | None:
         if url and not url.get_secret_value().startswith(("postgres://", "postgresql")):
             raise ValueError("must be a postgresql:// address; leave it unset to use SQLite")
+        return url
+
+    @field_validator("redis_url", "smtp_url")
+    @classmethod
+    def _known_scheme(cls, url: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        forms = {"redis_url": r"(rediss?|unix)://.+", "smtp_url": r"smtps?://(.+@)?" + _SERVER}
+        if url and not re.fullmatch(forms[str(info.field_name)], url.get_secret_value()):
+            scheme = str(info.field_name).removesuffix("_url")
+            raise ValueError(f"must have the form {scheme}://user:password@host:port")
         return url
 
 

@@ -1,11 +1,24 @@
 """Merchants and their feeds."""
 
-from sqlalchemy import Boolean, Column, ForeignKey, Integer, Table, Text, false
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    false,
+)
 
 from app.database.schema import Id, Moment, main_metadata, partial_index
 
 PENDING, APPROVED, SUSPENDED = "pending", "approved", "suspended"
 ACTIVE, PAUSED = "active", "paused"
+BY_PERSON, BY_FAILURES = "person", "failures"
+PLAIN, FORCED = "plain", "forced"
+SECRET_BINDING = "feed {feed_id}"
 
 merchants = Table(
     "merchants",
@@ -42,6 +55,28 @@ feeds = Table(
     Column("offers_hidden", Boolean, nullable=False, server_default=false()),
     # Whether the search index was last told that the offers are shown; NULL before it was told.
     Column("indexed_as_shown", Boolean),
+    Column(
+        "origin", Text
+    ),  # of the URL: it gets the credentials, and limits pulls at once
+    Column("auth", Text, nullable=False, server_default="none"),
+    Column("auth_header", Text),
+    Column("paused_by", Text),
+    Column("next_pull_at", Moment, index=True),
+    Column("pull_request", Text),  # somebody is waiting for the next pull
+    Column("running_pull_id", BigInteger),  # the lease; see `ingest.leases`
+    Column("interruptions", Integer, nullable=False, server_default="0"),  # our faults in a row
+    # The rules and options that its remembered pages were read under; NULL voids those pages.
+    Column("pages_key", Text),
+    Column("fetched_in_full_at", Moment),  # the last pull that sent no validators
     Column("created_at", Moment, nullable=False),
     partial_index("uq_feeds_file", "merchant_id", "vertical", where="url IS NULL", unique=True),
+    partial_index("ix_feeds_running", "running_pull_id", where="running_pull_id IS NOT NULL"),
+)
+
+# Apart from the feeds, whose rows every pull rewrites, so that no copy is left lying about.
+feed_secrets = Table(
+    "feed_secrets",
+    main_metadata,
+    Column("feed_id", ForeignKey("feeds.id"), primary_key=True),
+    Column("sealed", LargeBinary, nullable=False, info={"bound_to": SECRET_BINDING}),
 )

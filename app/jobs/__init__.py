@@ -1,0 +1,1 @@
+"""Runs pulls and other background work: in child processes, or on RQ workers."""

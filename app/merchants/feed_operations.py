@@ -1,0 +1,190 @@
+"""What a merchant or an operator does to a feed, each in the caller's transaction."""
+
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from sqlalchemy import Connection, Row, func, insert, select, update
+
+from app.errors import Refusal
+from app.merchants.feed_secrets import BASIC, NO_AUTH, NONE, Auth, store_auth
+from app.merchants.http_client import http_client
+from app.merchants.tables import ACTIVE, BY_PERSON, FORCED, PAUSED, PLAIN, feeds
+from app.runtime import Runtime
+from app.settings import Settings
+from feeds import codes
+from feeds.http.addresses import parse_address
+from feeds.item import VERTICALS
+from feeds.problems import FeedError
+
+MIN_INTERVAL_MINUTES, MAX_INTERVAL_MINUTES = 1, 7 * 24 * 60
+STALE_AFTER = timedelta(hours=72)
+
+
+@dataclass(frozen=True)
+class FeedDetails:
+    """The currency, country and language serve formats that have no envelope."""
+
+    url: str
+    vertical: str | None = None
+    currency: str | None = None
+    country: str | None = None
+    language: str | None = None
+    pull_interval_minutes: int = 60
+
+
+def checked_details(
+    settings: Settings, details: FeedDetails, auth: Auth = NO_AUTH
+) -> tuple[FeedDetails, Auth]:
+    """The clean form of both. A user and password in the URL become Basic authentication."""
+    try:
+        address = http_client(settings).check(details.url)
+        given = urlsplit(details.url.strip())
+    except FeedError as error:
+        raise Refusal(f"{error} {error.problem.fix}") from None
+    except ValueError:
+        raise Refusal("The address is not a whole http:// or https:// address.") from None
+    if given.username or given.password:
+        if auth.method != NONE:
+            raise Refusal("Take the user and password out of the address, or choose no other.")
+        auth = Auth(BASIC, unquote(f"{given.username}:{given.password or ''}"))
+    if not MIN_INTERVAL_MINUTES <= details.pull_interval_minutes <= MAX_INTERVAL_MINUTES:
+        raise Refusal(
+            f"The pull interval is {MIN_INTERVAL_MINUTES} to {MAX_INTERVAL_MINUTES:,} minutes."
+        )
+    clean = replace(
+        details,
+        url=address.url,
+        vertical=(details.vertical or "").strip().lower() or None,
+        currency=(details.currency or "").strip().upper() or None,
+        country=(details.country or "").strip().upper() or None,
+        language=(details.language or "").strip().lower() or None,
+    )
+    for value, known, name in (
+        (clean.vertical, lambda: VERTICALS, f"a vertical ({', '.join(VERTICALS)})"),
+        (clean.currency, codes.currencies, "an ISO 4217 currency, such as EUR"),
+        (clean.country, codes.countries, "an ISO 3166-1 country, such as EE"),
+        (clean.language, codes.languages, "an ISO 639-1 language, such as et"),
+    ):
+        if value and value not in known():
+            raise Refusal(f"{value!r} is not {name}.")
+    return clean, auth
+
+
+def require_feed(connection: Connection, feed_id: int) -> Row[Any]:
+    """A feed that is pulled, which the file feed of `pricefold import` is not."""
+    pulled = select(feeds).where(feeds.c.id == feed_id, feeds.c.url.is_not(None))
+    if feed := connection.execute(pulled).first():
+        return feed
+    raise Refusal(f"There is no feed {feed_id} with an address to pull.")
+
+
+def register_feed(
+    runtime: Runtime,
+    connection: Connection,
+    merchant_id: int,
+    details: FeedDetails,
+    auth: Auth = NO_AUTH,
+) -> int:
+    """Add a feed that is due at once, and return its id."""
+    details, auth = checked_details(runtime.settings, details, auth)
+    _refuse_twin(connection, merchant_id, details.url)
+    limit, now = runtime.settings.feeds_per_merchant, runtime.now()
+    owned = select(func.count()).where(feeds.c.merchant_id == merchant_id)
+    if connection.execute(owned).scalar_one() >= limit:
+        raise Refusal(f"A merchant can have {limit:,} feeds. Change the address of an old one.")
+    adding = insert(feeds).values(
+        **asdict(details),
+        merchant_id=merchant_id,
+        origin=parse_address(details.url).origin,
+        next_pull_at=now,
+        pull_request=PLAIN,
+        created_at=now,
+    )
+    feed_id = connection.execute(adding.returning(feeds.c.id)).scalar_one()
+    store_auth(runtime, connection, feed_id, auth)
+    return feed_id
+
+
+def change_feed(
+    runtime: Runtime,
+    connection: Connection,
+    feed_id: int,
+    details: FeedDetails,
+    auth: Auth | None = None,
+) -> None:
+    """Call it inside `changing_secrets`. With no `auth`, the stored credentials stay."""
+    feed = require_feed(connection, feed_id)
+    details, given = checked_details(runtime.settings, details, auth or NO_AUTH)
+    origin = parse_address(details.url).origin
+    if details.url != feed.url:
+        _refuse_twin(connection, feed.merchant_id, details.url)
+    if feed.confirmed_at and details.vertical not in (None, feed.vertical):
+        raise Refusal("A feed keeps its vertical once it has been pulled. Add another feed.")
+    if auth is not None or given.method != NONE:
+        store_auth(runtime, connection, feed_id, given)
+    elif origin != feed.origin and feed.auth != NONE:
+        raise Refusal("The address is on another server. Enter the secret again for that one.")
+    if feed.confirmed_at:
+        details = replace(details, vertical=feed.vertical)
+    _set(connection, feed_id, **asdict(details), origin=origin, **_due(runtime))
+
+
+def rotate_secret(runtime: Runtime, connection: Connection, feed_id: int, auth: Auth) -> None:
+    """Call it inside `changing_secrets`. An active feed is pulled at once, to try the new one."""
+    require_feed(connection, feed_id)
+    store_auth(runtime, connection, feed_id, auth)
+    _set(connection, feed_id, **_due(runtime))
+
+
+def pause_feed(runtime: Runtime, connection: Connection, feed_id: int) -> None:
+    """A person's pause hides the offers at once."""
+    require_feed(connection, feed_id)
+    _set(connection, feed_id, state=PAUSED, paused_by=BY_PERSON, offers_hidden=True)
+
+
+def resume_feed(runtime: Runtime, connection: Connection, feed_id: int) -> None:
+    feed = require_feed(connection, feed_id)
+    if feed.state == PAUSED:
+        _set(
+            connection,
+            feed_id,
+            state=ACTIVE,
+            paused_by=None,
+            consecutive_failures=0,
+            offers_hidden=is_stale(feed, runtime.now()),
+            **_due(runtime),
+        )
+
+
+def request_pull(
+    runtime: Runtime, connection: Connection, feed_id: int, force: bool = False
+) -> None:
+    """Pull now, or again after a pull that is running. `force` sends no validators."""
+    if require_feed(connection, feed_id).state == PAUSED:
+        raise Refusal("The feed is paused. Resume it, and it is pulled at once.")
+    _set(connection, feed_id, **_due(runtime, FORCED if force else PLAIN))
+
+
+def stale_before(feed: Row[Any], now: datetime) -> datetime:
+    """An offer that was last confirmed before this moment is hidden."""
+    return now - max(STALE_AFTER, timedelta(minutes=3 * feed.pull_interval_minutes))
+
+
+def is_stale(feed: Row[Any], now: datetime) -> bool:
+    return feed.confirmed_at is not None and feed.confirmed_at <= stale_before(feed, now)
+
+
+def _due(runtime: Runtime, request: str = PLAIN) -> dict[str, Any]:
+    return {"next_pull_at": runtime.now(), "pull_request": request}
+
+
+def _refuse_twin(connection: Connection, merchant_id: int, url: str) -> None:
+    twin = select(feeds.c.id).where(feeds.c.merchant_id == merchant_id, feeds.c.url == url)
+    if feed_id := connection.scalar(twin):
+        raise Refusal(f"This address is registered already, as feed {feed_id}.")
+
+
+def _set(connection: Connection, feed_id: int, **values: Any) -> None:
+    connection.execute(update(feeds).where(feeds.c.id == feed_id).values(values))

@@ -1,0 +1,22 @@
+"""The mail outbox."""
+
+from sqlalchemy import Column, Integer, Table, Text
+
+from app.database.schema import Id, Json, Moment, main_metadata, partial_index
+
+outbox = Table(
+    "outbox",
+    main_metadata,
+    Column("id", Id, primary_key=True),
+    Column("key", Text, unique=True),  # names a mail that must be queued only once
+    Column("recipient", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("headers", Json),
+    Column("created_at", Moment, nullable=False, index=True),
+    Column("due_at", Moment),  # NULL once it is sent or given up
+    Column("sent_at", Moment),
+    Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("last_error", Text),
+    partial_index("ix_outbox_due", "due_at", where="due_at IS NOT NULL"),
+)

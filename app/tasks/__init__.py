@@ -1,0 +1,1 @@
+"""Background work as rows: asking for it and following it. `app.jobs` runs it."""

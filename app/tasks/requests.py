@@ -1,0 +1,56 @@
+"""Asking for background work, and seeing how it stands."""
+
+import secrets
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, select, update
+
+from app.runtime import Runtime
+from app.tasks.tables import QUEUED, SECRET_BINDING, tasks
+
+
+def request_task(
+    runtime: Runtime,
+    connection: Connection,
+    job: str,
+    arguments: dict[str, Any] | None = None,
+    *,
+    key: str | None = None,
+    merchant_id: int | None = None,
+    secret: str | None = None,
+    due_at: datetime | None = None,
+) -> str:
+    """Queue a job of `app.jobs.registry` in the caller's transaction, and return the task's id.
+
+    While a task with the same job and key is open, that one's id is returned instead. A secret is
+    stored encrypted, passed to the job as `secret`, and erased when the task ends.
+    """
+    task_id, now = secrets.token_hex(16), runtime.now()
+    binding = SECRET_BINDING.format(id=task_id)
+    adding = runtime.db.upsert(tasks).values(
+        id=task_id,
+        job=job,
+        key=key,
+        merchant_id=merchant_id,
+        arguments=arguments,
+        sealed_secret=None if secret is None else runtime.keys.seal(secret.encode(), binding),
+        state=QUEUED,
+        due_at=due_at or now,
+        created_at=now,
+    )
+    adding = adding.on_conflict_do_update(
+        index_elements=["job", "key"], index_where=tasks.c.finished_at.is_(None), set_={"key": key}
+    )
+    return connection.execute(adding.returning(tasks.c.id)).scalar_one()
+
+
+def find_task(connection: Connection, task_id: str) -> Row[Any] | None:
+    return connection.execute(select(tasks).where(tasks.c.id == task_id)).first()
+
+
+def run_soon(connection: Connection, periodic_job: str, now: datetime) -> None:
+    """Bring a periodic job's next run forward. If it is running, it runs once more."""
+    connection.execute(
+        update(tasks).where(tasks.c.id == periodic_job, tasks.c.due_at > now).values(due_at=now)
+    )
