@@ -14,6 +14,7 @@ PARTS = [
     "app.web.design",
     "app.web.published_files",
     "app.web.back_office",
+    "app.web.api.routes",
 ]
 
 

@@ -1,11 +1,11 @@
 """The portal and the admin: who may enter, and the menu that their pages add themselves to."""
 
 import importlib
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
-from urllib.parse import urlsplit
 
 from flask import (
     Blueprint,
@@ -32,12 +32,15 @@ from app.web.security import View
 # Importing one of these adds its views to the blueprints below.
 PAGE_MODULES = [
     "app.web.account_pages",
+    "app.web.portal.tokens",
 ]
 
 portal = Blueprint(PORTAL, __name__, url_prefix="/portal")
 admin = Blueprint(ADMIN, __name__, url_prefix="/admin")
 account = Blueprint(ACCOUNT, __name__, url_prefix="/account")
 
+_PATH_OF_URL = re.compile(r"https?://[^/]+(/[!-~]*)")
+_LONGEST_NOTICE = 600  # it travels in the cookie
 _EXPLANATIONS = {
     403: "This page belongs to another kind of account.",
     404: "There is no such page.",
@@ -113,10 +116,10 @@ def _never_stored(response: Response) -> Response:
 
 
 def _refused(refusal: Refusal) -> ResponseReturnValue:
-    came_from = urlsplit(request.referrer or "")
-    if request.method == "POST" and area_of(came_from.path):
-        flash(str(refusal), "bad")
-        return redirect(came_from._replace(scheme="", netloc="").geturl(), 303)
+    came_from = _PATH_OF_URL.fullmatch(request.referrer or "")
+    if request.method == "POST" and came_from and area_of(came_from[1]):
+        flash(str(refusal)[:_LONGEST_NOTICE], "bad")
+        return redirect(came_from[1], 303)
     return render_template("office/error.html", title="Not done", message=str(refusal)), 400
 
 

@@ -1,0 +1,122 @@
+"""Turns an annotated function into a route. The OpenAPI document comes from the same annotations.
+
+Arguments are filled by name: `token` is the caller's, `query` and `body` are decoded into the
+annotated Struct, and the rest come from the path.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import wraps
+from typing import Annotated, Any, TypeVar, get_origin, get_type_hints
+
+import msgspec
+from flask import Blueprint, Response, abort, g, request
+from sqlalchemy import Row
+from werkzeug.datastructures import MultiDict, WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
+
+from app.merchants.api_tokens import use_token
+from app.web.current import runtime
+
+PREFIX = "/api/v1"
+Token = Row[Any]
+Id = Annotated[int, msgspec.Meta(ge=0, le=2**53 - 1)]
+PageSize = Annotated[int, msgspec.Meta(ge=1, le=500, description="Entries in one answer.")]
+S = TypeVar("S")
+Function = Callable[..., Any]
+
+api = Blueprint("api", __name__, url_prefix=PREFIX)
+
+
+@dataclass(frozen=True)
+class Operation:
+    method: str
+    rule: str
+    function: Function
+    hints: Mapping[str, Any]
+    scope: str | None
+    status: int
+
+
+OPERATIONS: list[Operation] = []
+
+
+def operation(
+    method: str, rule: str, scope: str | None = None, status: int = 200
+) -> Callable[[Function], Function]:
+    def register(function: Function) -> Function:
+        hints = get_type_hints(function, include_extras=True)
+        OPERATIONS.append(Operation(method, rule, function, hints, scope, status))
+
+        @wraps(function)
+        def view(**arguments: Any) -> Response:
+            if "token" in hints:
+                arguments["token"] = g.token = _authorised(scope)
+            if "\0" in request.path or b"%00" in request.query_string:
+                abort(400, "Text cannot hold a NUL character.")
+            if "query" in hints:
+                arguments["query"] = read_parameters(request.args, hints["query"])
+            if "body" in hints:
+                arguments["body"] = _read_body(hints["body"])
+            response = _answer(function(**arguments), status)
+            if "token" in hints:
+                response.headers["Cache-Control"] = "no-store"
+            return response
+
+        api.add_url_rule(rule, function.__name__, view, methods=[method])
+        return function
+
+    return register
+
+
+def merchant_key() -> str:
+    """A rate limit's key. One merchant's tokens share its allowance."""
+    return f"merchant {g.token.merchant_id}"
+
+
+def read_parameters(given: MultiDict[str, str], shape: type[S]) -> S:
+    values = {
+        field.name: given.getlist(field.name) if _is_list(field.type) else given[field.name]
+        for field in msgspec.structs.fields(shape)  # type: ignore[type-var]
+        if field.name in given
+    }
+    try:
+        return msgspec.convert(values, shape, strict=False)
+    except msgspec.ValidationError as error:
+        abort(400, str(error))
+
+
+def _is_list(hint: Any) -> bool:
+    return get_origin(hint.__origin__ if get_origin(hint) is Annotated else hint) is list
+
+
+def _authorised(scope: str | None) -> Token:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    token = use_token(runtime(), secret.strip()) if scheme.lower() == "bearer" else None
+    if token is None:
+        raise Unauthorized(www_authenticate=WWWAuthenticate("bearer", {"realm": "api"}))
+    if scope and scope not in token.scopes:
+        abort(403, f"The token lacks the scope {scope}.")
+    return token
+
+
+def _read_body(shape: type[S]) -> S:
+    if not request.is_json:
+        abort(415, "Send the body as application/json.")
+    try:
+        text = request.get_data().decode("utf-8-sig")
+        # Numbers with a fraction stay decimal, so that no price passes through a float.
+        return msgspec.json.Decoder(shape, float_hook=Decimal).decode(text)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        abort(400, str(error))
+    except (RecursionError, ArithmeticError):
+        abort(400, "The body is nested too deeply, or holds a number beyond any range.")
+
+
+def _answer(result: Any, status: int) -> Response:
+    if result is None:
+        response = Response(status=status)
+        del response.headers["Content-Type"]
+        return response
+    return Response(msgspec.json.encode(result), status, mimetype="application/json")
