@@ -17,7 +17,7 @@ from feeds.verticals import Attribute, vertical
 
 _NUMBER = re.compile(r"[+-]?[0-9]{1,15}(?:[.,][0-9]{1,20})?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
-_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MAX_NAME_LENGTH = 100
 _WANTED = {
     "text": "text",
@@ -55,7 +55,7 @@ _FROM_TEXT: dict[str, Callable[[str], Any]] = {
     "enum": keyword,
     "integer": lambda text: _number(text, whole=True),
     "number": _number,
-    "boolean": lambda text: _BOOLEANS[text.lower()],
+    "boolean": lambda text: BOOLEANS[text.lower()],
     "date": lambda text: datetime.fromisoformat(text).date().isoformat(),
     "date-time": _moment,
 }
@@ -86,10 +86,9 @@ class AttributeRules:
                 typed = _typed(value, self._vertical.attributes[name], found)
                 if typed is not None:
                     attributes[name] = typed
-            elif 0 < len(name) <= _MAX_NAME_LENGTH and name.isprintable():
-                # XML could not say what type an attribute outside the schema has, so all are text.
-                if texts := _as_text(value, f"attributes.{name}", found):
-                    attributes[name] = texts
+            # XML could not say what type an attribute outside the schema has, so all are text.
+            elif _is_name(name) and (texts := _as_text(value, f"attributes.{name}", found)):
+                attributes[name] = texts
         if not self._fits(attributes):
             self._explain(attributes, found)
         return attributes
@@ -115,6 +114,11 @@ class AttributeRules:
                 if field not in reported:
                     reported.add(field)
                     found.note(code, field, f"{field} {fault}.")
+
+
+def _is_name(name: str) -> bool:
+    in_other_namespace = name.startswith("{")
+    return 0 < len(name) <= _MAX_NAME_LENGTH and name.isprintable() and not in_other_namespace
 
 
 def _broken_rule(rule: str, bound: Any) -> str:

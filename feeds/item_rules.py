@@ -76,18 +76,18 @@ class ItemRules:
             title = ""
         currency = self._currency
         if draft.currency is not None and draft.currency != currency:
-            currency = _currency(draft.currency, found) or currency
+            currency = check_currency(draft.currency, found) or currency
         item = Item(
             external_id,
             title,
             read_url(draft.url, "url", self._allow_http, found) or "",
-            _price(draft.price, currency, found),
+            check_price(draft.price, currency, found),
             currency,
         )
         if draft.original_price is not None:
-            item.original_price = _original_price(draft.original_price, item, found)
+            item.original_price = check_original_price(draft.original_price, item, found)
         if draft.availability is not None:
-            item.availability = _availability(draft.availability, found)
+            item.availability = check_availability(draft.availability, found)
         if draft.delivery is not None:
             _read_delivery(found.group(draft.delivery, "delivery"), item, found)
         if draft.images is not None:
@@ -140,7 +140,7 @@ class ItemRules:
         return tuple(images)
 
 
-def _currency(value: object, found: Findings) -> str | None:
+def check_currency(value: object, found: Findings) -> str | None:
     code = (found.line(value, "currency") or "").upper()
     if code in currencies():
         return code
@@ -149,7 +149,7 @@ def _currency(value: object, found: Findings) -> str | None:
     return None
 
 
-def _price(value: object, currency: str, found: Findings) -> int:
+def check_price(value: object, currency: str, found: Findings) -> int:
     try:
         price = read_amount(value, currency)
     except PriceError as error:
@@ -163,7 +163,7 @@ def _price(value: object, currency: str, found: Findings) -> int:
     return price
 
 
-def _original_price(value: object, item: Item, found: Findings) -> int | None:
+def check_original_price(value: object, item: Item, found: Findings) -> int | None:
     field = "original_price"
     try:
         original = read_amount(value, item.currency)
@@ -183,7 +183,7 @@ def _original_price(value: object, item: Item, found: Findings) -> int | None:
     return None
 
 
-def _availability(value: object, found: Findings) -> str:
+def check_availability(value: object, found: Findings) -> str:
     if type(value) is str and (word := _AVAILABILITIES.get(value)):
         return word
     word = _AVAILABILITIES.get(keyword(found.line(value, "availability") or ""))

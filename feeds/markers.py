@@ -1,19 +1,212 @@
-"""Moves condition, grade and battery markers from a product's title to its offer."""
+"""Moves condition, grade and battery markers from a product's title to its offer.
 
-from functools import cache
+A word that may be part of the product's name stays unless its place or its company says
+otherwise: a title left alone costs a match at worst, and one cut wrongly names another product.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, cached_property
 from pathlib import Path
 
 from feeds.item import Item
+from feeds.marker_vocabulary import MARKER_LISTS, WORD, fold, read_vocabulary
+from feeds.title_spans import Title
+
+_GRADE = r"(?:a/b|b/c|ab|bc|a\+{1,3}|[abc][+-]?|d)"
+_GRADE_END = r"(?![\w+]|[-.'&]\w|/[a-z]\b)"
+_BARE_GRADE = re.compile(rf"(?<![^ (\[|,\"\x00])(?:a/b|b/c|ab|bc|a\+{{1,2}}|[abc]\+?){_GRADE_END}")
+_GRADE_WORDS = frozenset((b"a", b"b", b"c", b"d", b"ab", b"bc"))
+_WHOLE_GRADE = re.compile(_GRADE, re.IGNORECASE)
+_CAPACITY = re.compile(r"\d ?[gt][bo]\b")
+_ELECTRICAL = re.compile(r"\d ?v\b|\d[.,]\d+ a\b")
+_ENERGY = re.compile("energ|effi|efic")
+_PERCENT = r"(100|[1-9][0-9])\+? ?%\+?"
+_WORDS_ONLY = bytes(c if chr(c).isalnum() else 32 for c in bytes(range(128)).lower()).ljust(256)
+
+
+def _any_of(phrases: Iterable[str]) -> str:
+    spelled = (
+        re.escape(p).replace(r"\ ", "[ '’-]") for p in sorted(phrases, key=len, reverse=True)
+    )
+    return rf"(?<![^\W_])(?:{'|'.join(spelled)})(?![^\W_])"
 
 
 class Markers:
-    vocabulary = None
+    def __init__(self, vocabulary: dict[str, list[str]]) -> None:
+        self.vocabulary = vocabulary
+        self._sets = {name: frozenset(phrases) for name, phrases in vocabulary.items()}
+        # A phrase in several lists takes the strongest.
+        self._list_of = {p: name for name in MARKER_LISTS[::-1] for p in vocabulary[name]}
+        # Most titles have none of these words, and are done with after one look at a set.
+        telling = [*self._list_of, *vocabulary["grade"]]
+        self._triggers = frozenset(max(p.split(), key=len).encode() for p in telling)
+
+    @cached_property
+    def _patterns(self) -> dict[str, re.Pattern[str]]:
+        words = self.vocabulary
+        grade, battery = _any_of(words["grade"] + words["grade_maybe"]), _any_of(words["battery"])
+        qualifier = _any_of(words["qualifiers"])
+        patterns = {
+            "marker": rf"(?:{qualifier}:?[ -]){{0,2}}({_any_of(self._list_of)})(?: {qualifier}$)?",
+            "grade": rf"({grade})(?:: ?|[ -])\"?({_GRADE}){_GRADE_END}\"?",
+            "grade_first": rf"(?<![^ (\[|,\x00])({_GRADE})[ -]({grade})",
+            "battery": rf"{battery}(?:: ?| ?)[>≥]?{_PERCENT}|(?<![\w.,]){_PERCENT} {battery}",
+            "state": rf"(?:{qualifier}:? )?{_any_of(words['states'])}",
+        }
+        return {name: re.compile(pattern) for name, pattern in patterns.items()}
 
     def move_to_offer(self, item: Item, declared: str | None) -> None:
-        item.grade = item.attributes.pop("grade", None)
-        item.battery = item.attributes.pop("battery", None)
+        """`declared` is the condition that the item itself gave, if any."""
+        if item.attributes:
+            _take_declared(item)
+        title = item.title
+        if title.isascii():
+            words = title.encode().translate(_WORDS_ONLY).split()
+        else:
+            title = unicodedata.normalize("NFC", title)
+            words = [word.encode() for word in WORD.findall(fold(title))]
+        if item.condition != "new" or not self._triggers.isdisjoint(words):
+            self._move(Title(title), item, declared, not _GRADE_WORDS.isdisjoint(words))
+
+    def _move(self, title: Title, item: Item, declared: str | None, has_letter: bool) -> None:
+        untouched = title.text
+        on_device = bool(title.words & self._sets["devices"] or _CAPACITY.search(title.text))
+        named = self._cut_markers(title, item, on_device)
+        condition = item.condition if item.condition != "new" else named
+        battery = self._cut_battery(title) if condition or not declared else None
+        grade = None
+        if has_letter and (condition or not declared):
+            grade = self._cut_grade(title, bool(condition), on_device)
+        if not (condition or grade):
+            return
+        self._cut_states(title)
+        if has_letter and not grade:
+            grade = self._cut_bare_grade(title)
+        if title.text != untouched:
+            remainder = title.remainder()
+            item.title = remainder if WORD.search(remainder) else item.title
+        item.condition = condition or "used"
+        item.grade = item.grade or grade
+        item.battery = item.battery or battery
+
+    def _cut_markers(self, title: Title, item: Item, on_device: bool) -> str | None:
+        brand = " ".join(WORD.findall(fold(item.brand or "")))
+        named = set()
+        for match in list(self._patterns["marker"].finditer(title.text)):
+            phrase = " ".join(WORD.findall(match[1]))
+            condition, _, strength = self._list_of[phrase].partition("_")
+            start, end = match.span()
+            if f" {phrase} " in f" {brand} " and not title.set_off(start, end):
+                continue
+            evidence = (
+                on_device
+                or item.condition == condition
+                or title.touches_cut(start, end)
+                or bool(brand and title.text.startswith(brand, end + 1))
+                or bool(self._patterns["grade"].search(title.text))
+            )
+            if self._is_marker(title, start, end, strength, evidence):
+                named.add(condition)
+                title.cut(start, end)
+        return min(named, default=None)  # "refurbished" says more than "used"
+
+    def _is_marker(self, title: Title, start: int, end: int, strength: str, evidence: bool) -> bool:
+        if title.word_before(start, " -") in self._sets["negations"] and not title.set_off(
+            start, end
+        ):
+            return False
+        if title.set_off(start, end):
+            return True
+        look_alike = not title.words.isdisjoint(self._sets["look_alikes"])
+        at_an_end = title.opens(start) or title.closes(end)
+        if not strength:
+            return at_an_end or evidence or not look_alike
+        if look_alike or title.word_after(end) in self._sets["continuations"]:
+            return False
+        return evidence or (strength == "word" and at_an_end)
+
+    def _cut_battery(self, title: Title) -> str | None:
+        match = self._patterns["battery"].search(title.text) if "%" in title.text else None
+        if not match:
+            return None
+        title.cut(*match.span())
+        return match[1] or match[2]
+
+    def _cut_grade(self, title: Title, second_hand: bool, on_device: bool) -> str | None:
+        """A grade with a word that announces it: `Grade B`, `B-grade`."""
+        for pattern, word_group, grade_group in (("grade", 1, 2), ("grade_first", 2, 1)):
+            for match in self._patterns[pattern].finditer(title.text):
+                start, end = match.span()
+                written = title.original[slice(*match.span(grade_group))]
+                if _ENERGY.match(title.word_before(start)) or _ENERGY.match(title.word_after(end)):
+                    continue
+                if not (written.isupper() or title.edge_after(end)):
+                    continue  # "a" is a word too
+                if " ".join(WORD.findall(match[word_group])) not in self._sets["grade"]:
+                    rated = not title.words.isdisjoint(self._sets["energy_rated"])
+                    counts = second_hand and not rated
+                    counts &= title.touches_cut(start, end) or bool(_CAPACITY.search(title.text))
+                elif second_hand:
+                    counts = True
+                else:
+                    counts = title.closes(end) or title.set_off(start, end)
+                    counts &= on_device or title.words.isdisjoint(self._sets["look_alikes"])
+                if counts:
+                    title.cut(start, end)
+                    return _grade(written)
+        return None
+
+    def _cut_states(self, title: Title) -> None:
+        for match in list(self._patterns["state"].finditer(title.text)):
+            start, end = match.span()
+            # One word may be a colour or an edition, as Mint and Premium are.
+            telling = " " in match[0] or title.touches_cut(start, start)
+            if telling and title.set_off(start, end):
+                title.cut(start, end)
+
+    def _cut_bare_grade(self, title: Title) -> str | None:
+        rated = title.words & self._sets["energy_rated"] or _ELECTRICAL.search(title.text)
+        for match in reversed(list(_BARE_GRADE.finditer(title.text))):
+            start, end = match.span()
+            written = title.original[start:end]
+            if not written.isupper() or title.word_before(start, " :") in self._sets["labels"]:
+                continue
+            after_marker = title.touches_cut(start, start) and not title.opens(start)
+            if rated and not (after_marker and title.edge_after(end)):
+                continue
+            if _stands_as_grade(title, start, end):
+                title.cut(start, end)
+                return _grade(written)
+        return None
+
+
+def _stands_as_grade(title: Title, start: int, end: int) -> bool:
+    if title.set_off(start, end):
+        return True
+    if title.edge_after(end):  # but a letter straight after a maker's name is the model: Leica C
+        return len(WORD.findall(title.text, 0, start)) > 1
+    after_capacity = _CAPACITY.search(title.text, max(start - 5, 0), start)
+    return bool(after_capacity) or (title.text[end - 1] == "+" and title.opens(start))
+
+
+def _grade(written: str) -> str:
+    return written.upper().replace("/", "")
+
+
+def _take_declared(item: Item) -> None:
+    if grade := item.attributes.pop("grade", None):
+        item.grade = _grade(grade) if _WHOLE_GRADE.fullmatch(grade) else grade
+    if battery := item.attributes.pop("battery", None):
+        percent = battery.removesuffix("%").strip()
+        if percent.replace(".", "", 1).isdecimal() and float(percent) <= 100:
+            item.battery = percent.removesuffix(".0")
+        else:
+            item.attributes["battery"] = battery  # "5000 mAh" describes the product
 
 
 @cache
 def load_markers(extra: Path | None) -> Markers:
-    return Markers()
+    """Raises VocabularyError if the operator's file is wrong."""
+    return Markers(read_vocabulary(extra))

@@ -7,7 +7,7 @@ from msgspec import UNSET, UnsetType
 
 from feeds.fields import Findings, is_blank
 from feeds.item import Item
-from feeds.item_rules import _availability, _currency, _original_price, _price
+from feeds.item_rules import check_availability, check_currency, check_original_price, check_price
 from feeds.problems import Problem
 
 
@@ -36,15 +36,15 @@ def check_change(
 ) -> tuple[Terms | None, list[Problem]]:
     """`price` and `currency` are the offer's. The terms are None if there is an error."""
     found, terms = Findings(), Terms()
-    if (named := _currency(draft.currency, found)) and named != currency:
+    if (named := check_currency(draft.currency, found)) and named != currency:
         found.note("currency_mismatch", "currency", f"The offer is in {currency}, not {named}.")
     if draft.price is not UNSET:
-        price = terms.price = _price(draft.price, currency, found)
+        price = terms.price = check_price(draft.price, currency, found)
     if draft.original_price is not UNSET:
         item = Item("", "", "", price, currency)
-        terms.original_price = _original_price(draft.original_price, item, found)
+        terms.original_price = check_original_price(draft.original_price, item, found)
     if not is_blank(draft.availability):
-        terms.availability = _availability(draft.availability, found)
+        terms.availability = check_availability(draft.availability, found)
     terms.stock = found.count(draft.stock, "stock")
     if terms == Terms() and not found.has_error():
         found.note("change_empty", None, "The change sets no price, availability or stock.")

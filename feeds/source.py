@@ -64,6 +64,12 @@ class Source:
         """The map closes itself when the last raw item that points into it is gone."""
         return mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ)
 
+    def text(self) -> IO[str]:
+        """Bytes that are not UTF-8 pass as surrogates: `require_utf8` names their line."""
+        self.file.seek(self.start)
+        wrapper = io.TextIOWrapper(self.file, "utf-8", "surrogateescape", newline="")
+        return self._cleanup.enter_context(wrapper)
+
     def line_at(self, offset: int) -> int:
         line = 1
         for chunk in self.chunks():

@@ -109,7 +109,7 @@ _MUST_AGREE: dict[str, dict[str, Callable[[Any, Any], bool]]] = {
 def conflict(
     vertical_name: str, attributes_a: Mapping[str, Any], attributes_b: Mapping[str, Any]
 ) -> str | None:
-    """Why two offers that share an identifier are not one thing. An absent value never conflicts."""
+    """Why two offers with one identifier are not one thing. An absent value never conflicts."""
     for name, agree in _MUST_AGREE.get(vertical_name, {}).items():
         a, b = attributes_a.get(name), attributes_b.get(name)
         if a is not None and b is not None and not agree(a, b):

@@ -1,5 +1,7 @@
 """One reader for each format. `feeds.reading` chooses between them."""
 
+from feeds.problems import FeedError, refusal
+
 FORMATS = {
     "json": "Feed Specification 1.0 JSON",
     "xml": "Feed Specification 1.0 XML",
@@ -8,3 +10,8 @@ FORMATS = {
     "google-csv": "Google Merchant CSV",
     "google-tsv": "Google Merchant TSV",
 }
+
+
+def unknown_format(what: str) -> FeedError:
+    known = ", ".join(FORMATS.values())
+    return refusal("format_unknown", f"The file is {what}. We read: {known}; gzipped or not.")

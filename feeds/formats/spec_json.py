@@ -140,7 +140,7 @@ def _damaged_string(content: mmap.mmap, start: int) -> re.Match[bytes] | None:
 
 
 def _mended(content: mmap.mmap) -> Iterator[bytes]:
-    """The page with the damage spelled as legal escapes, which the item's own check then reports."""
+    """The page with the damage spelled as legal escapes, which the item's own check reports."""
 
     def escaped(match: re.Match[bytes]) -> bytes:
         return match[1] or (

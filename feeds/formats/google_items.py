@@ -1,0 +1,189 @@
+"""Maps the attributes of a Google Merchant item, from any of its encodings, onto a draft."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from feeds.attributes import BOOLEANS, keyword
+from feeds.fields import Findings
+from feeds.formats.google_dates import read_expiry, read_sale_period
+from feeds.formats.google_shipping import read_shipping
+from feeds.identifiers import canonical_gtin
+from feeds.item import Sale
+from feeds.item_rules import Checked, Draft
+from feeds.money import to_decimal, to_text
+from feeds.page import Checker
+from feeds.prices import PriceError, read_amount, read_price
+from feeds.problems import quote
+from feeds.verticals import vertical
+
+# Each attribute's values in the order sent, none of them blank. An attribute in GROUPS has dicts
+# of its sub-attributes; all others have text.
+Record = dict[str, list[Any]]
+
+# The order of the sub-attributes in a table cell whose header does not give it.
+GROUPS = {
+    "shipping": (
+        *("country", "region", "service", "price"),
+        *("min_handling_time", "max_handling_time", "min_transit_time", "max_transit_time"),
+    ),
+    "free_shipping_threshold": ("country", "price_threshold"),
+    "product_detail": ("section_name", "attribute_name", "attribute_value"),
+    "subscription_cost": ("period", "period_length", "amount"),
+}
+
+_TEXT_ATTRIBUTES = {
+    **{name: name for name in ("color", "size", "material", "pattern", "size_system", "size_type")},
+    "colour": "color",
+    "energy_efficiency_class": "energy_class",
+}
+_KILOGRAMS = {"kg": "1", "g": "0.001", "lb": "0.45359237", "lbs": "0.45359237", "oz": "0.02834952"}
+_CENTIMETRES = {"cm": "1", "mm": "0.1", "m": "100", "in": "2.54"}
+_MEASURES = {
+    "product_weight": ("weight_kg", _KILOGRAMS),
+    **{f"product_{side}": (f"{side}_cm", _CENTIMETRES) for side in ("length", "width", "height")},
+}
+_MEASURE = re.compile(r"([0-9]{1,6}(?:\.[0-9]{1,6}|,[0-9]{1,2})?) ?([a-z][a-z ]{0,5})")
+_BETWEEN_ADDRESSES = re.compile(r"\s*,\s*(?=https?://|$)")  # an address may hold commas itself
+
+# Problems name a field as the merchant knows it.
+_GOOGLE_NAMES = {
+    "external_id": "id",
+    "url": "link",
+    "images": "additional_image_link",
+    "images.url": "image_link",
+    "category_path": "product_type",
+    "stock": "quantity",
+}
+
+
+def check_record(record: Record, checker: Checker, position: int, found: Findings) -> Checked:
+    first = {name: values[0] for name, values in record.items()}
+    get = first.get
+    draft = Draft(
+        external_id=get("id"),
+        title=get("title"),
+        description=get("description"),
+        category_path=get("product_type"),
+        url=get("link"),
+        images=_images(record),
+        price=get("price"),
+        currency=get("currency"),
+        availability=get("availability"),
+        stock=get("quantity"),
+        condition=get("condition"),
+        identifiers={"gtin": _gtin(record), "mpn": get("mpn"), "brand": get("brand")},
+        attributes=_attributes(record, first, found),
+    )
+    country = checker.envelope.country
+    currency = (get("currency") or checker.envelope.currency).strip().upper()
+    sale = None
+    try:
+        price, currency = read_price(draft.price or "", currency)
+    except PriceError:
+        draft.currency = currency  # the validator reads the price again, and reports it
+    else:
+        draft.price, draft.currency = to_decimal(price), currency
+        sale = _sale(first, price, currency, country, found)
+        draft.delivery = read_shipping(
+            record, country, currency, sale.price if sale else price, found
+        )
+        if sale and not (sale.starts_at or sale.ends_at):
+            draft.price, draft.original_price, sale = to_decimal(sale.price), draft.price, None
+    if "subscription_cost" in first:
+        found.note(
+            "price_needs_contract", "subscription_cost", "The price is only a first payment."
+        )
+    expires_at = read_expiry(get("expiration_date"), country, found)
+    category = found.optional(get("google_product_category"), "google_product_category")
+    group = found.optional(get("item_group_id"), "item_group_id")
+    item, problems = checker.rules.check(draft, position, found)
+    if item:
+        item.sale, item.expires_at = sale, expires_at
+        item.google_category, item.item_group = category, group
+    for problem in problems:
+        if ours := problem.field:
+            problem.field = _GOOGLE_NAMES.get(ours) or ours.removeprefix("identifiers.")
+            if problem.message.startswith(ours):
+                problem.message = problem.message.replace(ours, problem.field, 1)
+    return item, problems
+
+
+def _sale(
+    first: dict[str, Any], price: int, currency: str, country: str, found: Findings
+) -> Sale | None:
+    if "sale_price" not in first:
+        return None
+    try:
+        lower = read_amount(first["sale_price"], currency)
+    except PriceError as error:
+        found.note("sale_ignored", "sale_price", str(error))
+        return None
+    if lower in (0, price):  # how exports say that there is no sale
+        return None
+    if not 0 < lower < price:
+        message = f"sale_price is {to_text(lower)} and price is {to_text(price)}."
+        found.note("sale_ignored", "sale_price", message)
+        return None
+    period = first.get("sale_price_effective_date")
+    try:
+        return Sale(lower, *read_sale_period(period, country)) if period else Sale(lower)
+    except ValueError:
+        found.note("sale_ignored", "sale_price_effective_date", f"{quote(period)} is no period.")
+        return None
+
+
+def _images(record: Record) -> list[str]:
+    links = []
+    for text in record.get("image_link", []) + record.get("additional_image_link", []):
+        links += _BETWEEN_ADDRESSES.split(" ".join(text.split())) if "," in text else [text]
+    return list(dict.fromkeys(links))
+
+
+def _gtin(record: Record) -> str | None:
+    """An item may list several; the first valid one stands for it."""
+    sent = record.get("gtin")
+    if not sent:
+        return None
+    if len(sent) == 1 and "," not in sent[0]:
+        return sent[0]
+    return next(filter(canonical_gtin, ",".join(sent).split(",")), sent[0])
+
+
+def _attributes(record: Record, first: dict[str, Any], found: Findings) -> dict[str, Any]:
+    """A value that our schema would refuse costs a warning here, as it does at Google."""
+    known = vertical("products").attributes
+    attributes: dict[str, Any] = {}
+    for detail in record.get("product_detail", ()):
+        name = " ".join(detail.get("attribute_name", "").split())
+        if name not in known or known[name].type == "text":
+            attributes.setdefault(name, detail.get("attribute_value"))
+    for name, text in first.items():
+        if name in _TEXT_ATTRIBUTES:
+            attributes[_TEXT_ATTRIBUTES[name]] = text
+        elif name in ("gender", "age_group"):
+            if keyword(text) in known[name].labels:
+                attributes[name] = text
+            else:
+                found.ignore(name, text, f"one of {', '.join(known[name].labels)}")
+        elif name in ("is_bundle", "adult"):
+            attributes[name] = BOOLEANS.get(keyword(text))
+            if attributes[name] is None:
+                found.ignore(name, text, "yes or no")
+        elif name == "multipack":
+            attributes[name] = found.count(text, name) or None
+        elif name in _MEASURES or name in ("unit_pricing_measure", "unit_pricing_base_measure"):
+            attributes |= _measure(name, text, found)
+    return attributes
+
+
+def _measure(name: str, text: str, found: Findings) -> dict[str, Any]:
+    if match := _MEASURE.fullmatch(" ".join(text.lower().split())):
+        amount, unit = match[1].replace(",", "."), match[2].replace(" ", "")
+        if name not in _MEASURES:
+            return {name: f"{amount} {unit}"}
+        attribute, factors = _MEASURES[name]
+        if unit in factors:
+            return {attribute: round(Decimal(amount) * Decimal(factors[unit]), 4)}
+    found.ignore(name, text, "a number and a unit")
+    return {}
