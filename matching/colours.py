@@ -65,4 +65,5 @@ _ALIKE = (
 
 def may_be_one_colour(a: frozenset[str], b: frozenset[str]) -> bool:
     """Whether two titles' colours could describe the same thing. No colour fits any."""
-    return not (a and b) or bool(a & b) or any(a & alike and b & alike for alike in _ALIKE)
+    only_a, only_b = a - b, b - a
+    return not (only_a and only_b) or any(only_a & alike and only_b & alike for alike in _ALIKE)

@@ -1,5 +1,7 @@
 """Plain differences between two titles, which no wording or language explains."""
 
+from collections.abc import Iterable
+
 from matching.colours import may_be_one_colour
 from matching.terms import has_digit, pieces, terms
 from matching.traits import Traits, traits_of
@@ -20,21 +22,27 @@ def plain_conflict(title_a: str, title_b: str) -> str | None:
     if set(terms_a) == set(terms_b):
         return None
     a, b = traits_of(terms_a), traits_of(terms_b)
-    return variant_conflict(a, b) or _model_conflict(a.rest, b.rest)
+    if not may_be_one_colour(a.colours, b.colours):
+        return f"{colour_label(a.colours)} against {colour_label(b.colours)}"
+    return (
+        pack_conflict(a, b)
+        or amount_conflict(a, b)
+        or size_conflict(a, b)
+        or _model_conflict(a.rest, b.rest)
+    )
 
 
-def variant_conflict(a: Traits, b: Traits) -> str | None:
-    """The difference in pack count, amount, size or colour, if there is a plain one."""
-    if conflict := _pack_conflict(a, b) or _amount_conflict(a, b):
-        return conflict
+def colour_label(colours: frozenset[str]) -> str:
+    return " and ".join(sorted(colours))
+
+
+def size_conflict(a: Traits, b: Traits) -> str | None:
     if a.size and b.size and a.size != b.size and a.size[0].isdigit() == b.size[0].isdigit():
         return f"size {a.size} against size {b.size}"
-    if not may_be_one_colour(a.colours, b.colours):
-        return f"{' and '.join(sorted(a.colours))} against {' and '.join(sorted(b.colours))}"
     return None
 
 
-def _pack_conflict(a: Traits, b: Traits) -> str | None:
+def pack_conflict(a: Traits, b: Traits) -> str | None:
     if a.pack == b.pack:
         return None
     if a.pack and b.pack:
@@ -65,7 +73,7 @@ def _states_one_of(packed: Traits, other: Traits) -> bool:
     )
 
 
-def amounts_with_total(traits: Traits, unit: str) -> list[float]:
+def _amounts_with_total(traits: Traits, unit: str) -> list[float]:
     """The amounts stated in a unit, and what they come to in the whole pack."""
     stated = traits.amounts[unit]
     if traits.pack and traits.each and traits.each[1] == unit:
@@ -77,12 +85,13 @@ def _unmatched(amounts: list[float], others: list[float], rounding: float) -> li
     return [x for x in amounts if not any(x <= y * rounding and y <= x * rounding for y in others)]
 
 
-def _amount_conflict(a: Traits, b: Traits) -> str | None:
+def amount_conflict(a: Traits, b: Traits, units: Iterable[str] | None = None) -> str | None:
+    """Each title states an amount that the other lacks, in one of the units (by default, any)."""
     same_words = a.rest == b.rest
-    for unit in a.amounts:
-        if unit not in b.amounts or a.amounts[unit] == b.amounts[unit]:
+    for unit in units or a.amounts:
+        if unit not in a.amounts or unit not in b.amounts or a.amounts[unit] == b.amounts[unit]:
             continue
-        in_a, in_b = amounts_with_total(a, unit), amounts_with_total(b, unit)
+        in_a, in_b = _amounts_with_total(a, unit), _amounts_with_total(b, unit)
         rounding = 1 if unit == "pcs" or (same_words and unit != "gb") else _ROUNDING
         for x in _unmatched(in_a, in_b, rounding):
             for y in _unmatched(in_b, in_a, rounding):

@@ -16,7 +16,7 @@ _PLAIN_LETTERS = str.maketrans(
 _THOUSANDS = re.compile(r"(?<![\d.,])([1-9]\d{0,2}),(\d00)(?![\d,])")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d{1,3}(?!\d))")
 _INCH_MARK = re.compile(r"""(?<=\d)(?:\\?"|''|-?in\b)""")
-_TIMES = re.compile(r"(?<![^\W_])(\d[\d.]*(?:[cm]?m|k?g|m?l)?)[x*](?=\d|$)")
+_TIMES = re.compile(r"(?<![^\W_])(\d[\d.]*(?:[cm]?m|k?g|m?l|[gt]b)?)[x*](?=\d|$)")
 _MEMORY_AND_STORAGE = re.compile(r"\b([23468]|12|16|24)[/+](32|64|128|256|512)(?=gb|\)|,|$)")
 _RUN = r"(?:[^\W_]|(?<=\d)\.(?=\d))+"
 _HYPHENATED = re.compile(rf"{_RUN}(?:-{_RUN})*(?:\++(?![^\W_]))?")
@@ -65,6 +65,11 @@ def _tokens(chunk: str) -> tuple[str, ...]:
     return tuple(token for word in _HYPHENATED.findall(chunk) for token in _split_hyphenated(word))
 
 
+def tokens(text: str) -> list[str]:
+    """Like `terms`, but with amounts as they were written: "1 TB" gives 1, tb."""
+    return [token for chunk in text.split() for token in _tokens(chunk)]
+
+
 def terms(text: str) -> list[str]:
     """The text's terms in order: "Sony WH-1000XM5, 1 TB" gives sony, wh1000xm5, 1000gb."""
     found: list[str] = []
@@ -93,9 +98,13 @@ def pieces(term: str) -> tuple[str, ...]:
 
     Shops space codes differently, but the pieces stay the same. Any other term is its only piece.
     """
-    if term.isalpha() or measure_of(term):
-        return (term,)
-    return tuple("plus" if piece == "+" else piece for piece in _PIECE.findall(term))
+    return (term,) if measure_of(term) else runs(term)
+
+
+def runs(token: str) -> tuple[str, ...]:
+    if token.isalpha():
+        return (token,)
+    return tuple("plus" if run == "+" else run for run in _PIECE.findall(token))
 
 
 def index_terms(text: str) -> list[str]:

@@ -20,6 +20,7 @@ _OF = frozenset({"of", "de", "da", "di"})
 _NAMED_PACKS = {"twinpack": 2, "doppelpack": 2, "duopack": 2, "dwupak": 2, "tripack": 3}
 _TIMES_COUNT = re.compile(r"x(\d{1,3})")
 _PACKED_UNITS = ("g", "ml", "oz", "gb", "pcs")
+_NOT_OF_THE_PRODUCT = frozenset({"ray", "tooth", "eye", "display", "friday"})
 _NETWORKS = frozenset({"2g", "3g", "4g", "5g"})
 _PHRASE_STARTS = frozenset({"x", *_SIZE_WORDS, *_LETTER_SIZES, *_PACK_WORDS, *_NAMED_PACKS})
 
@@ -41,7 +42,7 @@ def traits_of(terms: list[str]) -> Traits:
     for at, term in enumerate(terms):
         if at < unread:
             continue
-        if term in COLOUR_OF:
+        if term in COLOUR_OF and _NOT_OF_THE_PRODUCT.isdisjoint(terms[at + 1 : at + 2]):
             traits.colours |= {COLOUR_OF[term]}
         elif term.isalpha() and term not in _PHRASE_STARTS:
             traits.rest.append(term)
@@ -70,11 +71,11 @@ def _read_pack(terms: list[str], at: int, traits: Traits) -> int:
     if second == "x" and _is_count(term) and (_packed(third) or (at == 0 and third.isalpha())):
         traits.pack, traits.each = int(term), _packed(third)
         return 2
-    if before and before[1] != "gb":
+    if before:
         if term == "x" and _is_count(second):
             traits.pack, traits.each = int(second), before
             return 2
-        if times := _TIMES_COUNT.fullmatch(term):
+        if before[1] != "gb" and (times := _TIMES_COUNT.fullmatch(term)):
             traits.pack, traits.each = int(times[1]) or None, before
             return 1
     if term in _PACK_WORDS and second in _OF and _is_count(third):
@@ -99,7 +100,12 @@ def _read_size(terms: list[str], at: int, traits: Traits) -> int:
     last = at == len(terms) - 1
     after_colour = at > 0 and terms[at - 1] in COLOUR_OF
     before_colour = second in COLOUR_OF and term not in ("s", "xs")  # "Series S white" is a model
-    if term in _LETTER_SIZES and at > 1 and (last or before_colour):
+    if (
+        term in _LETTER_SIZES
+        and at > 1
+        and (last or before_colour)
+        and not measure_of(terms[at - 1])
+    ):
         traits.size = _LETTER_SIZES[term]
     elif last and after_colour and is_number(term) and 16 <= float(term) <= 60:
         traits.size = term

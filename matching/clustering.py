@@ -1,0 +1,139 @@
+"""Joining groups of offers, best link first, by the average score between them."""
+
+import heapq
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from matching.records import Record
+
+_UNSCORED_WEIGHT = 0.5  # a pair that was never a candidate is weak evidence against
+_SAME_SHOP_WEIGHT = 2.0  # a shop seldom offers one product twice
+
+
+class Link(NamedTuple):
+    """The scored pairs of records between two clusters."""
+
+    total: float
+    pairs: int
+    best: tuple[float, int, int]  # the best pair's score and records
+
+
+@dataclass(slots=True, eq=False)
+class Cluster:
+    group: int  # the first of its groups, which names it
+    groups: set[int]
+    members: list[int] = field(default_factory=list)  # the records that were compared
+    sellers: set[Hashable] = field(default_factory=set)
+    gtins: set[str] = field(default_factory=set)
+    apart: set[int] = field(default_factory=set)  # groups that people said are something else
+    has_new: bool = False
+    links: dict["Cluster", Link] = field(default_factory=dict)
+
+    def may_join(self, other: "Cluster") -> bool:
+        return (
+            self is not other
+            and (self.has_new or other.has_new)
+            and not (self.gtins and other.gtins and self.gtins != other.gtins)
+            and self.apart.isdisjoint(other.groups)
+        )
+
+    def affinity(self, other: "Cluster") -> float:
+        total, scored, _ = self.links[other]
+        unscored = len(self.members) * len(other.members) - scored
+        same_shop = len(self.sellers & other.sellers)
+        return total / (scored + _UNSCORED_WEIGHT * unscored + _SAME_SHOP_WEIGHT * same_shop)
+
+
+class Clustering:
+    def __init__(self, records: Sequence[Record], apart: Iterable[tuple[int, int]]) -> None:
+        self._records = records
+        self.of_group: dict[int, Cluster] = {}
+        for record in records:
+            cluster = self.of_group.get(record.group)
+            if cluster is None:
+                cluster = self.of_group[record.group] = Cluster(record.group, {record.group})
+            cluster.has_new |= record.is_new
+            if record.gtin:
+                cluster.gtins.add(record.gtin)
+        for group, other in apart:
+            if group in self.of_group and other in self.of_group:
+                self.of_group[group].apart.add(other)
+                self.of_group[other].apart.add(group)
+
+    def of_record(self, record: int) -> Cluster:
+        return self.of_group[self._records[record].group]
+
+    def choose_members(self) -> list[int]:
+        """One record for each shop in each cluster: a shop's further units add no evidence."""
+        chosen, seen = [], set()
+        for index, record in enumerate(self._records):
+            cluster = self.of_group[record.group]
+            cluster.sellers.add((record.merchant, record.wear))
+            if (cluster, record.merchant) not in seen:
+                seen.add((cluster, record.merchant))
+                cluster.members.append(index)
+                chosen.append(index)
+        return chosen
+
+    def add_scores(self, scored: Iterable[tuple[float, int, int]]) -> None:
+        clusters = [self.of_group[record.group] for record in self._records]
+        for pair in scored:
+            a, b = clusters[pair[1]], clusters[pair[2]]
+            if a is not b:
+                _add_link(a, b, Link(pair[0], 1, pair))
+
+    def join(self, a: Cluster, b: Cluster) -> list[Cluster]:
+        """Move `b` into `a`, and return the clusters whose link to `a` has grown."""
+        a.groups |= b.groups
+        a.members += b.members
+        a.sellers |= b.sellers
+        a.gtins |= b.gtins
+        a.apart |= b.apart
+        a.has_new |= b.has_new
+        self.of_group.update(dict.fromkeys(b.groups, a))
+        moved, b.links = b.links, {}
+        for neighbour, link in moved.items():
+            del neighbour.links[b]
+            if neighbour is not a:
+                _add_link(a, neighbour, link)
+        return [neighbour for neighbour in moved if neighbour is not a]
+
+    def open_links(self, least: float) -> Iterator[tuple[float, Cluster, Cluster]]:
+        """Each pair of clusters that could be joined and has at least this affinity."""
+        for group, a in self.of_group.items():
+            if group == a.group:
+                for b, link in a.links.items():
+                    if group < b.group and link.best[0] >= least:
+                        affinity = a.affinity(b)
+                        if affinity >= least and a.may_join(b):
+                            yield affinity, a, b
+
+    def join_best_first(
+        self, threshold: float, vetoed: Callable[[Cluster, Cluster], object]
+    ) -> Iterator[tuple[float, int, int]]:
+        """Make the joins, and yield for each its affinity and its best pair of records."""
+        queue = [(-affinity, a.group, b.group) for affinity, a, b in self.open_links(threshold)]
+        heapq.heapify(queue)
+        while queue:
+            queued, group, other = heapq.heappop(queue)
+            a, b = self.of_group[group], self.of_group[other]
+            if not a.may_join(b) or (affinity := a.affinity(b)) < threshold:
+                continue
+            if affinity < -queued:
+                heapq.heappush(queue, (-affinity, group, other))
+            elif not vetoed(a, b):
+                yield affinity, *a.links[b].best[1:]
+                if len(a.links) < len(b.links):
+                    a, b = b, a
+                had_new = a.has_new
+                changed = self.join(a, b)
+                for neighbour in changed if had_new else a.links:
+                    if (affinity := a.affinity(neighbour)) >= threshold:
+                        heapq.heappush(queue, (-affinity, a.group, neighbour.group))
+
+
+def _add_link(a: Cluster, b: Cluster, link: Link) -> None:
+    if known := a.links.get(b):
+        link = Link(known.total + link.total, known.pairs + link.pairs, max(known.best, link.best))
+    a.links[b] = b.links[a] = link

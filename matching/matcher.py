@@ -1,0 +1,117 @@
+"""The title matcher: records in, joins and reviews out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import product
+
+from matching.clustering import Cluster, Clustering
+from matching.comparison import Comparison
+from matching.explanations import explain
+from matching.model import Model, shipped_model
+from matching.reading import Reading
+from matching.records import Frequencies, Join, Record, Review, Verdicts
+from matching.terms import terms
+from matching.vetoes import names_no_product, veto
+
+THRESHOLD = 0.45
+_WORTH_REVIEW = 0.02
+_REVIEWS_PER_NEW_RECORD = 0.195
+_FEWEST_REVIEWS = 3
+_MEMBERS_CHECKED = 12
+
+
+def match_titles(
+    records: Sequence[Record],
+    apart: Iterable[tuple[int, int]] = (),
+    frequencies: Frequencies | None = None,
+    model: Model | None = None,
+    threshold: float = THRESHOLD,
+) -> Verdicts:
+    """Find the groups that are one product. `apart` holds groups that must stay separate."""
+    matching = Matching(records, apart)
+    matching.score(model or shipped_model(), frequencies)
+    return matching.decide(threshold)
+
+
+class Matching:
+    def __init__(self, records: Sequence[Record], apart: Iterable[tuple[int, int]] = ()) -> None:
+        self._records = records
+        self._read = cache(lambda index: Reading(records[index]))
+        self._veto = cache(lambda a, b: veto(self._read(a), self._read(b)))
+        self.clustering = Clustering(records, apart)
+        self._joins = list(self._join_units())
+        self._members = self.clustering.choose_members()
+
+    def _join_units(self) -> Iterator[Join]:
+        """One shop's used and graded units of a product, and its new one, share a listing."""
+        second_hand = {record.merchant for record in self._records if record.wear}
+        units = defaultdict(list)
+        for index, record in enumerate(self._records):
+            if record.merchant in second_hand:
+                units[record.merchant, *sorted(terms(record.title))].append(index)
+        for indexes in units.values():
+            worn = [index for index in indexes if self._records[index].wear]
+            new = [index for index in indexes if not self._records[index].wear]
+            # Several new offers under one title differ in something that the title omits.
+            first, *others = worn + new if len(new) == 1 or not worn else worn
+            for index in others if worn else ():
+                a, b = self.clustering.of_record(first), self.clustering.of_record(index)
+                readings = self._read(first), self._read(index)
+                if a.may_join(b) and not (veto(*readings) or names_no_product(*readings)):
+                    self.clustering.join(a, b)
+                    groups = self._records[first].group, self._records[index].group
+                    yield Join(*groups, 1.0, "Same title in the same shop, another unit")
+
+    def compared_records(self) -> list[Record]:
+        """The clusters' members, each with its cluster's group and GTIN."""
+        compared = []
+        for index in self._members:
+            record, cluster = self._records[index], self.clustering.of_record(index)
+            gtin = min(cluster.gtins, default=None)
+            if (record.group, record.gtin) != (cluster.group, gtin):
+                record = record._replace(group=cluster.group, gtin=gtin)
+            compared.append(record)
+        return compared
+
+    def score(self, model: Model, frequencies: Frequencies | None) -> None:
+        if len(self._members) < 2:
+            return
+        if shortlist := Comparison(self.compared_records(), frequencies).scored(model):
+            a, b = (
+                [self._members[i] for i in side.tolist()] for side in (shortlist.a, shortlist.b)
+            )
+            self.clustering.add_scores(zip(shortlist.scores.tolist(), a, b, strict=True))
+
+    def decide(self, threshold: float) -> Verdicts:
+        for affinity, a, b in self.clustering.join_best_first(threshold, self._must_not_join):
+            groups = self._records[a].group, self._records[b].group
+            self._joins.append(Join(*groups, affinity, explain(self._read(a), self._read(b))))
+        return Verdicts(self._joins, self._reviews())
+
+    def _in_conflict(self, a: Cluster, b: Cluster) -> bool:
+        """Any two members count: a title with no colour must not bridge red and blue."""
+        pairs = product(a.members[:_MEMBERS_CHECKED], b.members[:_MEMBERS_CHECKED])
+        return any(self._veto(*sorted(pair)) for pair in pairs)
+
+    def _must_not_join(self, a: Cluster, b: Cluster) -> bool:
+        _, first, second = a.links[b].best
+        return names_no_product(self._read(first), self._read(second)) or self._in_conflict(a, b)
+
+    def _reviews(self) -> list[Review]:
+        new_records = sum(record.is_new for record in self._records)
+        budget = max(int(_REVIEWS_PER_NEW_RECORD * new_records), _FEWEST_REVIEWS)
+        doubtful = [
+            (affinity * len(a.members) * len(b.members), affinity, a, b)
+            for affinity, a, b in self.clustering.open_links(_WORTH_REVIEW)
+        ]
+        doubtful.sort(key=lambda link: -link[0])
+        reviews: list[Review] = []
+        for benefit, affinity, a, b in doubtful:
+            _, first, second = a.links[b].best
+            if not self._veto(*sorted((first, second))):
+                why = explain(self._read(first), self._read(second))
+                reviews.append(Review(a.group, b.group, affinity, benefit, why))
+                if len(reviews) == budget:
+                    break
+        return reviews

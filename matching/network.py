@@ -1,0 +1,97 @@
+"""A small neural network with one hidden layer, and how it is fitted."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+_BATCH = 512
+
+
+class UnusableModel(ValueError):
+    """Not a model, or one that was fitted on other features than this version computes."""
+
+
+class Inputs(NamedTuple):
+    features: list[str]
+    values: np.ndarray  # a row for each pair
+
+    @classmethod
+    def of(cls, columns: dict[str, np.ndarray]) -> "Inputs":
+        return cls(list(columns), np.array(list(columns.values()), np.float32).T)
+
+    def beside(self, columns: dict[str, np.ndarray]) -> "Inputs":
+        more = Inputs.of(columns)
+        return Inputs(self.features + more.features, np.hstack([self.values, more.values]))
+
+
+@dataclass
+class Network:
+    """Standardises its inputs, and answers with the chance of a match."""
+
+    features: list[str]
+    centre: np.ndarray
+    scale: np.ndarray
+    hidden: np.ndarray
+    hidden_bias: np.ndarray
+    output: np.ndarray
+    output_bias: np.ndarray
+
+    @classmethod
+    def untrained(cls, inputs: Inputs, width: int, random: "np.random.Generator") -> "Network":
+        sample = inputs.values[:: len(inputs.values) // 50_000 + 1].astype(np.float64)
+        parts = (
+            sample.mean(axis=0),
+            1 / (sample.std(axis=0) + 0.1),
+            random.normal(0, 0.5 / np.sqrt(sample.shape[1]), (sample.shape[1], width)),
+            np.zeros(width),
+            random.normal(0, 1 / np.sqrt(width), width),
+            np.zeros(1),
+        )
+        return cls(inputs.features, *(part.astype(np.float32) for part in parts))
+
+    def scores(self, inputs: Inputs) -> np.ndarray:
+        if inputs.features != self.features:
+            raise UnusableModel("The matching model was fitted by another version. Fit it again.")
+        weights = self.hidden * self.scale[:, None]
+        units = inputs.values @ weights
+        units += self.hidden_bias - self.centre @ weights
+        return expit(np.maximum(units, 0, out=units) @ self.output + self.output_bias)
+
+    def fitted(
+        self,
+        inputs: Inputs,
+        labels: np.ndarray,
+        weights: np.ndarray,
+        random: np.random.Generator,
+        steps: int,
+        rate: float = 0.004,
+        decay: float = 1.5,
+        noise: float = 0.15,
+    ) -> "Network":
+        """A copy after `steps` of AdamW on the log loss, with rows drawn in proportion to weight."""
+        learned = [x.copy() for x in (self.hidden, self.hidden_bias, self.output, self.output_bias)]
+        hidden, hidden_bias, output, output_bias = learned
+        momentum, spread = ([np.zeros_like(x) for x in learned] for _ in range(2))
+        draws = np.repeat(
+            np.arange(len(labels)), random.multinomial(steps * _BATCH, weights / weights.sum())
+        )
+        # Hiding inputs at random keeps the network from leaning on any one of them.
+        shown = (
+            (random.random((8 * _BATCH, len(self.centre))) >= noise) / (1 - noise) * self.scale
+        ).astype(np.float32)
+        for step, rows in enumerate(random.permutation(draws).reshape(steps, _BATCH), 1):
+            x = (inputs.values[rows] - self.centre) * shown[random.integers(7 * _BATCH) :][:_BATCH]
+            units = np.maximum(x @ hidden + hidden_bias, 0)
+            error = (expit(units @ output + output_bias) - labels[rows]) / _BATCH
+            back = np.outer(error, output) * (units > 0)
+            gradients = (x.T @ back, back.sum(axis=0), error @ units, error.sum())
+            pace = rate * min(step / 50, 1 - step / (steps + 1))
+            for part, gradient, m, v in zip(learned, gradients, momentum, spread, strict=True):
+                m += 0.1 * (gradient - m)
+                v += 0.01 * (gradient * gradient - v)
+                part -= pace * m / (np.sqrt(v) + 1e-7)
+            hidden *= 1 - pace * decay
+            output *= 1 - pace * decay
+        return Network(self.features, self.centre, self.scale, *learned)

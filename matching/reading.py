@@ -1,0 +1,41 @@
+"""One record's title, read closely. Only records that are about to be joined need this."""
+
+from matching.records import Record
+from matching.terms import has_digit, runs, terms, tokens
+from matching.traits import traits_of
+
+_SHORTEST_CODE = 4
+_SHORTEST_SURE_CODE = 6
+
+
+class Reading:
+    __slots__ = ("brand", "codes", "pieces", "record", "terms", "text", "traits", "words")
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.terms = terms(record.title)
+        self.traits = traits_of(self.terms)
+        self.brand = tokens(record.brand) if record.brand else []
+        mpn = "".join(tokens(record.mpn)) if record.mpn else ""
+        self.text = "".join(tokens(record.title)) + " " + mpn
+        # The title without its variant, in order and as a set that includes the brand.
+        self.pieces = [piece for term in self.traits.rest for piece in runs(term)]
+        self.words = {*self.pieces, *self.brand}
+        self.codes = [
+            term
+            for term in (*self.traits.rest, mpn)
+            if len(term) >= _SHORTEST_CODE and not term.isalpha() and has_digit(term)
+        ]
+
+
+def shared_code(a: Reading, b: Reading) -> str:
+    """The longest model code of either title that the other holds too, however it is spaced."""
+    found = [code for code in a.codes if code in b.text] + [
+        code for code in b.codes if code in a.text
+    ]
+    return max(found, key=len, default="")
+
+
+def share_sure_code(a: Reading, b: Reading) -> bool:
+    """Whether the titles share a code so long that it names one product."""
+    return len(shared_code(a, b)) >= _SHORTEST_SURE_CODE

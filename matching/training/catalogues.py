@@ -1,0 +1,72 @@
+"""Many catalogues made from one labelled set.
+
+A scorer fitted on the sets as they are learns their accidents: that every offer has a match, or
+that there are two shops. These catalogues vary what differs between real installations.
+"""
+
+import math
+from collections.abc import Iterator
+from random import Random
+from typing import NamedTuple
+
+from matching.records import Record
+from matching.training.labelled_sets import LabelledSet
+
+_LARGEST = 5000
+
+
+class Shape(NamedTuple):
+    kept: float = 1  # the share of offers
+    lone: float = 0  # the share of products that only one shop sells
+    shops: int = 0  # deal the offers out to this many shops instead of their own
+    priced: bool = False
+    size: int = _LARGEST
+
+
+_SHAPES = (
+    Shape(kept=0.6, priced=True),
+    Shape(kept=0.3),
+    Shape(kept=0.1),
+    Shape(lone=0.4),
+    Shape(lone=0.75, priced=True),
+    Shape(lone=0.7),
+    Shape(shops=2, priced=True),
+    Shape(shops=2, lone=0.5),
+    Shape(shops=3, priced=True),
+    Shape(shops=5, kept=0.8),
+    Shape(shops=100),
+    Shape(shops=100, lone=0.5, priced=True),
+    *(Shape(shops=2, lone=lone, size=size) for lone in (0.3, 0.6, 0.8) for size in (30, 80, 200)),
+)
+
+
+def catalogues(labelled: LabelledSet, random: Random) -> Iterator[list[Record]]:
+    yield labelled.records
+    # Sorting by title keeps look-alikes together when only a stretch of the set is taken.
+    products = sorted(labelled.products(), key=lambda offers: min(o.title.lower() for o in offers))
+    for shape in _SHAPES:
+        if records := _catalogue(products, shape, random):
+            yield records
+
+
+def _catalogue(products: list[list[Record]], shape: Shape, random: Random) -> list[Record]:
+    start = random.randrange(len(products))
+    between_products, between_shops = random.uniform(0.2, 0.7), random.uniform(0.05, 0.2)
+    records: list[Record] = []
+    for product in products[start:] + products[:start]:
+        offers = [offer for offer in product if random.random() < shape.kept]
+        random.shuffle(offers)
+        if random.random() < shape.lone:
+            offers = offers[:1]
+        if shape.shops:
+            shops = random.sample(range(shape.shops), min(shape.shops, len(offers)))
+            offers = [o._replace(merchant=shop) for o, shop in zip(offers, shops, strict=False)]
+        usual_price = random.gauss(4, between_products)
+        for offer in offers:
+            # Where a set has no prices, made-up ones teach that a wide gap speaks against a match.
+            spread = between_shops * (3 if random.random() < 0.08 else 1)
+            price = offer.price or math.exp(random.gauss(usual_price, spread))
+            records.append(offer._replace(price=price if shape.priced else None))
+        if len(records) >= shape.size:
+            break
+    return records

@@ -1,0 +1,73 @@
+"""Offers with the right answers."""
+
+import gzip
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from matching.records import Record
+from matching.title_table import numbered
+
+UNKNOWN = -1
+
+
+@dataclass
+class LabelledSet:
+    """A record's `group` is its position here, which is how labels find it."""
+
+    name: str
+    records: list[Record]
+    product: np.ndarray  # equal for the records of one product
+    variant: np.ndarray  # within a product, records of unequal variants are neither right nor wrong
+    pairs: dict[tuple[int, int], int] | None = None  # where only these pairs are labelled
+
+    def labels(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """1, 0 or UNKNOWN for each pair of positions."""
+        if self.pairs is not None:
+            pairs = zip(np.minimum(a, b).tolist(), np.maximum(a, b).tolist(), strict=True)
+            return np.array([self.pairs.get(pair, UNKNOWN) for pair in pairs], np.float32)
+        same = self.product[a] == self.product[b]
+        return np.where(same & (self.variant[a] != self.variant[b]), UNKNOWN, same).astype(
+            np.float32
+        )
+
+    def products(self) -> list[list[Record]]:
+        offers = defaultdict(list)
+        for record, product in zip(self.records, self.product.tolist(), strict=True):
+            offers[product].append(record)
+        return list(offers.values())
+
+
+def read_labelled_set(path: Path) -> LabelledSet:
+    """Read `{"offers": [...]}` from JSON, gzipped if the name says so. See docs/matching.md."""
+    content = path.read_bytes()
+    stored = json.loads(gzip.decompress(content) if path.suffix == ".gz" else content)
+    offers = stored["offers"]
+    records = [
+        Record(
+            offer["title"],
+            offer["merchant"],
+            position,
+            brand=offer.get("brand"),
+            mpn=offer.get("mpn"),
+            price=offer.get("price"),
+        )
+        for position, offer in enumerate(offers)
+    ]
+    name = path.name.split(".")[0]
+    variant = numbered(offer.get("variant") for offer in offers)[0]
+    if "pairs" not in stored:
+        return LabelledSet(
+            name, records, numbered(offer["product"] for offer in offers)[0], variant
+        )
+    positions = {offer["id"]: position for position, offer in enumerate(offers)}
+    product, pairs = np.arange(len(offers)), {}
+    for a, b, label in stored["pairs"]:
+        first, second = sorted((positions[a], positions[b]))
+        pairs[first, second] = int(label)
+        if label:
+            product[product == product[second]] = product[first]
+    return LabelledSet(name, records, product, variant, pairs)
