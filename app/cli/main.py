@@ -9,6 +9,9 @@ from app.errors import Refusal
 
 # name: ("module:command", the line in --help)
 COMMANDS = {
+    "import": ("importing:import_", "Import and match feed files."),
+    "export": ("export:export", "Print offers, reviews, feeds or clicks as JSON Lines."),
+    "rematch": ("importing:rematch", "Match every offer again, keeping URLs and decisions."),
     "admin": ("admins:admin", "Add, list and remove admins."),
     "validate": ("validate:validate", "Check a feed, with no database."),
 }

@@ -22,14 +22,18 @@ def require_merchant(connection: Connection, slug: str) -> Row[Any]:
     raise Refusal(f"There is no merchant {slug!r}. Add it with `pricefold merchant add`.")
 
 
-def add_merchant(
-    connection: Connection, slug: str, name: str, email: str | None, status: str, now: datetime
-) -> int:
+def check_slug(slug: str) -> None:
     if not _SLUG.fullmatch(slug):
         raise Refusal(
             f"{slug!r} cannot be a merchant's slug. Use up to 100 lower-case letters, digits, "
             "dashes, dots and underscores."
         )
+
+
+def add_merchant(
+    connection: Connection, slug: str, name: str, email: str | None, status: str, now: datetime
+) -> int:
+    check_slug(slug)
     if find_merchant(connection, slug):
         raise Refusal(f"The slug {slug!r} is taken.")
     values = {"slug": slug, "name": name, "email": email, "status": status, "created_at": now}

@@ -1,0 +1,28 @@
+"""Why an offer is on its listing, in a sentence that a merchant or an admin can check."""
+
+from typing import Any
+
+_IDENTIFIER_NAMES = {"vin": "VIN", "cadastre": "cadastre number", "event": "event id"}
+
+
+def identifier_phrase(offer: Any, matched_by: str) -> str:
+    if matched_by == "gtin":
+        return f"same GTIN {offer.gtin}"
+    if matched_by == "mpn":
+        return f"same brand {offer.brand} and MPN {offer.mpn}"
+    if matched_by == "link":
+        own = f"GTIN {offer.gtin}" if offer.gtin else f"MPN {offer.mpn}"
+        return f"the brand's own record ties {own} to this product"
+    return f"same {_IDENTIFIER_NAMES[matched_by]} {offer.identifier.partition(':')[2]}"
+
+
+def why_matched(offer: Any) -> str:
+    """`offer` needs listing_id, matched_by, match_note, gtin, brand, mpn and identifier."""
+    if offer.listing_id is None:
+        return "Not matched yet: offers are matched once their merchant is approved."
+    if offer.matched_by:
+        phrase = offer.match_note or identifier_phrase(offer, offer.matched_by)
+        return f"{phrase[0].upper()}{phrase[1:]}."
+    if offer.gtin or offer.identifier:
+        return "No other offer with the same identifier, or a close enough title, was found."
+    return "It has no identifier, and no other offer was close enough to be sure."

@@ -1,0 +1,67 @@
+"""The rows of `pricefold export offers` and `pricefold export reviews`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from app.catalog.addresses import listing_path, public_id
+from app.catalog.explanations import why_matched
+from app.catalog.price_schedule import apply_due_prices
+from app.catalog.tables import LIVE, listings, offers, reviews
+from app.catalog.visibility import FEED_IS_SHOWN, OFFERS_WITH_SELLERS
+from app.database.bulk import in_pages
+from app.merchants.tables import feeds, merchants
+from app.runtime import Runtime
+from feeds.money import to_text
+
+_AS_STORED = (
+    *("external_id", "title", "condition", "grade", "battery", "currency", "gtin", "matched_by"),
+    *("brand", "mpn", "url", "image", "country", "availability", "stock", "attributes"),
+    *("delivery_days_min", "delivery_days_max", "item_group"),
+)
+_AMOUNTS = ("price", "original_price", "delivery_cost")
+
+
+def offer_pages(runtime: Runtime) -> Iterator[list[dict[str, Any]]]:
+    apply_due_prices(runtime)
+    query = (
+        select(*offers.c[(*_AS_STORED, *_AMOUNTS, "id", "listing_id", "match_note", "identifier")])
+        .add_columns(merchants.c.slug.label("merchant"), feeds.c.vertical, listings.c.slug)
+        .add_columns(FEED_IS_SHOWN.label("shown"))
+        .select_from(OFFERS_WITH_SELLERS.outerjoin(listings, listings.c.id == offers.c.listing_id))
+        .where(offers.c.state == LIVE, ~feeds.c.offers_hidden)
+    )
+    for rows in in_pages(runtime.db, query, offers.c.id):
+        yield [_offer(row) for row in rows]
+
+
+def _offer(row: Row[Any]) -> dict[str, Any]:
+    amounts = row[len(_AS_STORED) : len(_AS_STORED) + len(_AMOUNTS)]
+    listing_id = row.listing_id
+    return {
+        "merchant": row.merchant,
+        "listing": listing_id and public_id(listing_id),
+        "listing_url": listing_id and listing_path(listing_id, row.slug),
+        "vertical": row.vertical,
+        **dict(zip(_AS_STORED, row, strict=False)),
+        **{n: None if a is None else to_text(a) for n, a in zip(_AMOUNTS, amounts, strict=True)},
+        "explanation": why_matched(row),
+        "shown": bool(row.shown),
+    }
+
+
+def review_pages(runtime: Runtime) -> Iterator[list[dict[str, Any]]]:
+    """The most useful first."""
+    query = select(reviews).order_by(reviews.c.benefit.desc(), reviews.c.id.desc())
+    with runtime.db.reading() as connection:
+        for rows in connection.execute(query).partitions(2000):
+            yield [
+                {
+                    "listing": public_id(row.listing_id),
+                    "candidate": public_id(row.candidate_id),
+                    "score": round(row.score, 4),
+                    "explanation": row.note,
+                }
+                for row in rows
+            ]

@@ -1,0 +1,90 @@
+"""The guards that keep a shared identifier from merging different things."""
+
+from typing import Any
+
+from rapidfuzz.fuzz import token_set_ratio
+
+from app.catalog.members import Member
+from feeds import verticals
+from feeds.identifiers import is_restricted, normalise_brand
+from matching.colours import COLOUR_OF, may_be_one_colour
+from matching.conflicts import plain_conflict
+from matching.terms import fold, index_terms, terms
+
+# One shop words its titles one way, so below this likeness they name different things.
+_ONE_SHOP_LIKENESS = 55
+_COUNTED_ATTRIBUTES = ("storage_gb", "ram_gb", "multipack")
+_WORDED_ATTRIBUTES = ("color", "size")
+_GIGABYTE_ROUNDING = 1.03  # 1 TB is stated as 1000 GB and as 1024 GB
+
+
+def global_gtin(offer: Any) -> str | None:
+    """The offer's GTIN, if that number means the same in every shop."""
+    return offer.gtin if offer.gtin and not is_restricted(offer.gtin) else None
+
+
+def conflict(vertical: str, a: Member, b: Member) -> str | None:
+    """Plain evidence that two offers with one identifier are different things."""
+    if vertical != "products":
+        return verticals.conflict(vertical, a.decoded_attributes(), b.decoded_attributes())
+    if a.attributes != b.attributes and (found := _attribute_conflict(a, b)):
+        return found
+    if a.title == b.title:
+        return None
+    if a.merchant_id == b.merchant_id and _unlike(a.title, b.title):
+        return "one shop uses it for unrelated titles"
+    return plain_conflict(a.title, b.title) or _brand_conflict(a, b)
+
+
+def became_another_product(old: Any, new: Any) -> bool:
+    """Whether a merchant has given an offer's id to something else, not just reworded it."""
+    before, after = global_gtin(old), global_gtin(new)
+    if before and after and before != after:
+        return True
+    if old.identifier and new.identifier and old.identifier != new.identifier:
+        # A corrected brand or MPN leaves the title as it was; another car may well keep its title.
+        return not new.identifier.startswith("mpn:") or _retitled(old, new, not (before and after))
+    return _retitled(old, new, not ((before and after) or (old.identifier and new.identifier)))
+
+
+def _retitled(old: Any, new: Any, title_alone: bool) -> bool:
+    return bool(plain_conflict(old.title, new.title)) or (
+        title_alone and _unlike(old.title, new.title)
+    )
+
+
+def _unlike(title_a: str, title_b: str) -> bool:
+    return token_set_ratio(fold(title_a), fold(title_b)) < _ONE_SHOP_LIKENESS
+
+
+def _attribute_conflict(a: Member, b: Member) -> str | None:
+    in_a, in_b = a.decoded_attributes(), b.decoded_attributes()
+    for name in (*_COUNTED_ATTRIBUTES, *_WORDED_ATTRIBUTES):
+        x, y = in_a.get(name), in_b.get(name)
+        if x is None or y is None or x == y:
+            continue
+        if name in _COUNTED_ATTRIBUTES:
+            differ = max(x, y) > min(x, y) * _GIGABYTE_ROUNDING
+        elif a.merchant_id == b.merchant_id:
+            differ = terms(str(x)) != terms(str(y))
+        elif name == "color":
+            differ = not may_be_one_colour(_colours(x), _colours(y))
+        else:
+            differ = bool(plain_conflict(f"size {x}", f"size {y}"))
+        if differ:
+            return f"{name.replace('_gb', ' in GB')} {x} against {y}"
+    return None
+
+
+def _colours(text: str) -> frozenset[str]:
+    return frozenset(COLOUR_OF[word] for word in terms(text) if word in COLOUR_OF)
+
+
+def _brand_conflict(a: Member, b: Member) -> str | None:
+    """Shops name a brand, its owner or themselves, so it counts only if nothing else agrees."""
+    if not a.brand or not b.brand or normalise_brand(a.brand) == normalise_brand(b.brand):
+        return None
+    words_a, words_b = (set(index_terms(f"{m.brand} {m.title} {m.mpn or ''}")) for m in (a, b))
+    if any(len(word) > 2 for word in words_a & words_b):
+        return None
+    return f"brand {a.brand} against {b.brand}, with nothing in common in the titles"

@@ -1,0 +1,62 @@
+"""Offers as matching and a listing's presentation see them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, select
+
+from app.catalog.tables import offers
+from app.database.bulk import among, stored
+
+
+class Member(msgspec.Struct, gc=False):
+    """Named after the offer's columns, and holding their stored values."""
+
+    id: int
+    feed_id: int
+    merchant_id: int
+    listing_id: int | None
+    match_due_at: int | None
+    matched_by: str | None
+    match_note: str | None
+    identity_hash: int
+    state: str
+    title: str
+    brand: str | None
+    mpn: str | None
+    gtin: str | None
+    identifier: str | None
+    attributes: str | None
+    image: str | None
+    merchant_category_id: int | None
+    condition: str
+    grade: str | None
+    battery: str | None
+    price: int
+    currency: str
+
+    @property
+    def is_due(self) -> bool:
+        return self.match_due_at is not None
+
+    def decoded_attributes(self) -> dict[str, Any]:
+        return msgspec.json.decode(self.attributes) if self.attributes else {}
+
+
+_MEMBERS = select(*(stored(offers.c[name]) for name in Member.__struct_fields__))
+
+
+def load_members(connection: Connection, *conditions: ColumnElement[bool]) -> list[Member]:
+    """Oldest first."""
+    members = [Member(*row) for row in connection.execute(_MEMBERS.where(*conditions)).all()]
+    members.sort(key=lambda member: member.id)
+    return members
+
+
+def members_by_listing(connection: Connection, ids: Iterable[int]) -> dict[int, list[Member]]:
+    by_listing: dict[Any, list[Member]] = defaultdict(list)
+    for member in load_members(connection, among(offers.c.listing_id, ids)):
+        by_listing[member.listing_id].append(member)
+    return dict(by_listing)

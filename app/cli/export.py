@@ -1,0 +1,21 @@
+"""pricefold export"""
+
+import pkgutil
+
+import click
+
+from app.cli.terminal import print_json_lines, start_runtime
+
+_SOURCES = {
+    "offers": "app.catalog.exports:offer_pages",
+    "reviews": "app.catalog.exports:review_pages",
+    "feeds": "app.ingest.pull_history:feed_rows",
+    "clicks": "app.billing.click_log:click_pages",
+}
+
+
+@click.command()
+@click.argument("what", type=click.Choice(list(_SOURCES)))
+def export(what: str) -> None:
+    """Print live offers, open reviews, feeds or clicks as JSON Lines."""
+    print_json_lines(pkgutil.resolve_name(_SOURCES[what])(start_runtime()))

@@ -1,0 +1,60 @@
+"""pricefold import and pricefold rematch"""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from app.catalog.placement import ask_for_rematch
+from app.catalog.upkeep import settle
+from app.cli.terminal import progress_bar, say, start_runtime
+from app.ingest.files import Outcome, import_files
+from app.ingest.options import read_options
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--merchant", metavar="SLUG", help="The merchant of files that name none.")
+@click.option("--currency", metavar="C", help="The currency of files that state none.")
+@click.option("--country", metavar="C", help="The market of files that state none.")
+@click.option("--language", metavar="L", help="The language of files that state none.")
+def import_(files: tuple[Path, ...], merchant: str | None, **market: str | None) -> None:
+    """Import and match feed files.
+
+    The files of one merchant and vertical are one full snapshot: that merchant's imported offers
+    that are in none of them are retired. Exits with 1 only if a file is refused whole.
+    """
+    runtime = start_runtime()
+    options = read_options(runtime.settings, merchant, None, **market)
+    with progress_bar() as progress:
+        outcomes = import_files(runtime, files, options, progress)
+    for outcome in outcomes:
+        _tell(outcome)
+    if any(outcome.refusal for outcome in outcomes):
+        raise SystemExit(1)
+
+
+def _tell(outcome: Outcome) -> None:
+    if problem := outcome.refusal:
+        say(f"{outcome.paths[0]}: refused ({problem.code}). {problem.message} {problem.fix}")
+        if outcome.merchant:
+            say(f"  The snapshot of {outcome.merchant} was not imported, and no offer was changed.")
+        return
+    counts = [f"{count:,} {name}" for name, count in asdict(outcome.counts).items() if count]
+    say(f"{outcome.merchant}, {outcome.vertical}: {', '.join(counts) or 'no items'}")
+    for group in outcome.report.groups:
+        example = group.examples[0]
+        where = f" Item {example.item_id!r}:" if example.item_id else ""
+        say(f"  {group.count:,} × {group.cause.severity} {group.code}.{where} {example.message}")
+    if outcome.removals_skipped:
+        say("  Nothing was retired: a refused file may be part of this snapshot.")
+
+
+@click.command()
+def rematch() -> None:
+    """Match every offer again. Listings keep their URLs, and people's decisions stand."""
+    runtime = start_runtime()
+    ask_for_rematch(runtime)
+    with progress_bar() as progress:
+        settle(runtime, progress)
+    say("Every offer has been matched again.")

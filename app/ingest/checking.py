@@ -1,0 +1,80 @@
+"""Checks raw items and packs them for storing, on every core once there are enough of them."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
+
+import msgspec
+
+from app.catalog.incoming import incoming
+from feeds.page import Checker, RawItem
+from feeds.problems import Problem
+
+# Starting the workers costs about as much as checking this many items.
+_ITEMS_BEFORE_WORKERS = 5000
+WORKERS = min(os.cpu_count() or 1, 4)
+
+
+class Unchecked(NamedTuple):
+    raws: list[RawItem]
+    positions: list[int]
+    fingerprints: list[int]
+
+
+class Checked(NamedTuple):
+    external_ids: list[str | None]  # one for each raw item; None if it is invalid
+    problems: list[Problem]
+    packed: bytes  # the valid ones, as a list of Incoming
+
+
+def check_batch(checker: Checker, batch: Unchecked) -> Checked:
+    external_ids, all_problems, valid = [], [], []
+    country = checker.envelope.country
+    for raw, position, fingerprint in zip(*batch, strict=True):
+        item, problems = checker.check(raw, position)
+        all_problems += problems
+        external_ids.append(item.external_id if item else None)
+        if item:
+            valid.append(incoming(item, fingerprint, problems, country))
+    return Checked(external_ids, all_problems, msgspec.msgpack.encode(valid))
+
+
+class Checkers:
+    def __init__(self) -> None:
+        self._checked = 0
+        self._pool: ProcessPoolExecutor | None = None
+
+    def start(self, checker: Checker, batch: Unchecked) -> Callable[[], Checked]:
+        """Begin on a batch, and return a function that waits for its result."""
+        self._checked += len(batch.raws)
+        alone = WORKERS == 1 or multiprocessing.current_process().daemon
+        if alone or not batch.raws or self._checked <= _ITEMS_BEFORE_WORKERS:
+            result = check_batch(checker, batch)
+            return lambda: result
+        if self._pool is None:
+            context = multiprocessing.get_context("spawn")
+            self._pool = ProcessPoolExecutor(WORKERS, context, end_with_parent)
+        portable = batch._replace(raws=list(map(bytes, batch.raws)))
+        return self._pool.submit(check_batch, checker, portable).result
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+            self._pool = None
+
+
+def end_with_parent() -> None:
+    """A pool's worker would otherwise outlive a parent that was killed."""
+
+    def watch() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,25 @@
+"""The installation's settings, as a feed reader takes them."""
+
+from app.settings import Settings
+from feeds.options import ReadOptions
+
+
+def read_options(
+    settings: Settings,
+    merchant_slug: str | None = None,
+    vertical: str | None = None,
+    currency: str | None = None,
+    country: str | None = None,
+    language: str | None = None,
+) -> ReadOptions:
+    return ReadOptions(
+        merchant_slug=merchant_slug,
+        vertical=vertical,
+        currency=currency,
+        default_currency=settings.currency,
+        country=country or settings.country,
+        language=language or settings.language,
+        allow_http=settings.feed_allow_http,
+        namespace=settings.public_feed_ns_base,
+        markers_file=settings.markers_file,
+    )
