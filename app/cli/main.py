@@ -14,6 +14,7 @@ COMMANDS = {
     "rematch": ("importing:rematch", "Match every offer again, keeping URLs and decisions."),
     "admin": ("admins:admin", "Add, list and remove admins."),
     "validate": ("validate:validate", "Check a feed, with no database."),
+    "reindex": ("reindex:reindex", "Build this host's search index again."),
 }
 
 

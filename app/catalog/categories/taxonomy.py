@@ -1,6 +1,7 @@
 """One tree of categories for each vertical. A tree's root bears its vertical's name as its id."""
 
 import gzip
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from matching.terms import fold
 
 DATA = Path(__file__).parent / "data"
 PRODUCTS = "products"
+_WORD = re.compile(r"[^\W_]+")
 _TREES = ("products.tsv.gz", "verticals.tsv")
 
 
@@ -103,7 +105,7 @@ def lineage(category_id: str | None) -> tuple[str, ...]:
 
 def name_key(name: str) -> str:
     """A name without case, accents or punctuation."""
-    return " ".join("".join(c if c.isalnum() else " " for c in fold(name)).split())
+    return " ".join(_WORD.findall(fold(name)))
 
 
 @cache

@@ -6,7 +6,7 @@ from tantivy import Occur, Query
 
 from app.catalog.search.folder import View, current_view
 from app.catalog.search.layout import PRODUCT_WORDS, schema
-from app.catalog.search.words import EVERY_PRODUCT
+from app.catalog.search.words import EVERY_LISTING
 from app.runtime import Runtime
 
 
@@ -15,7 +15,7 @@ class ProductWords:
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self.size = self.frequency(EVERY_PRODUCT)
+        self.size = self.frequency(EVERY_LISTING)
 
     def frequency(self, term: str) -> int:
         return self._view.searcher.doc_freq(PRODUCT_WORDS, term)

@@ -25,6 +25,7 @@ ALL_FLAGS = range(SECOND_HAND_DROP << 1)
 
 DATE_TYPES = ("date", "date-time")
 NUMBER_TYPES = ("integer", "number", *DATE_TYPES)
+_LISTED_NUMBERS = ("storage_gb", "ram_gb", "rooms")  # shoppers pick these from a few values
 _MINUTES_A_DAY = 24 * 60
 _AMOUNTS = ("price", "new_price", "second_hand_price", "reference_price")
 _COUNTS = ("category", "offers", "shops", "popularity", "drop", "drop_since", "digest")
@@ -52,6 +53,13 @@ def filters_of(vertical_name: str) -> dict[str, Attribute]:
 @cache
 def all_filters() -> dict[str, Attribute]:
     return {name: each for kind in VERTICALS for name, each in filters_of(kind).items()}
+
+
+def is_range(name: str) -> bool:
+    """Whether the filter of this name has two ends, and not a list of values."""
+    attribute = all_filters().get(name)
+    numeric = attribute is not None and attribute.type in NUMBER_TYPES
+    return name == "price" or (numeric and name not in _LISTED_NUMBERS)
 
 
 def _attribute_fields() -> list[str]:

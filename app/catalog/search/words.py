@@ -7,7 +7,12 @@ from typing import Any
 from feeds.identifiers import normalise_mpn
 from matching.terms import index_terms
 
-EVERY_PRODUCT = "*"  # no text gives this term
+EVERY_LISTING = "*"  # no text gives this term
+FOR_WORDS = frozenset({"for", "fits", "compatible", "para", "fur", "fuer", "pour", "per", "dla"})
+LINKING_WORDS = FOR_WORDS | {
+    *("the", "and", "with", "of", "in", "ja", "koos", "jaoks", "de", "del", "con", "en", "el"),
+    *("la", "los", "las", "und", "mit", "et", "avec", "le", "les"),
+}
 _MOST_TEXTS = 40
 
 
@@ -27,7 +32,7 @@ def words_of(
         texts[brand] = None
     if attributes:
         texts |= {value[:200]: None for value in attributes.values() if isinstance(value, str)}
-    terms = [EVERY_PRODUCT]
+    terms = [EVERY_LISTING]
     for text in texts:
         terms += index_terms(text)
     return dict.fromkeys(terms)

@@ -1,0 +1,148 @@
+"""Counts for the filters and categories beside a page of results."""
+
+from collections import Counter
+from typing import Any
+
+from sqlalchemy import Connection, select
+from tantivy import Query
+
+from app.catalog.categories.taxonomy import PRODUCTS, Category, children
+from app.catalog.search.filters import field_named
+from app.catalog.search.folder import View
+from app.catalog.search.layout import (
+    CONDITION_BITS,
+    DATE_TYPES,
+    all_filters,
+    day_of,
+    filters_of,
+    is_range,
+)
+from app.catalog.search.queries import all_of
+from app.catalog.search.results import (
+    BRAND,
+    CONDITION,
+    PRICE,
+    SHOP,
+    Choice,
+    ChoiceFacet,
+    RangeFacet,
+    Search,
+)
+from app.database.bulk import among
+from app.merchants.tables import merchants
+
+_MOST_CHOICES = 40
+_COUNTED_VALUES = 400
+
+
+def next_level(parent_id: str | None) -> list[Category]:
+    """With no parent: the top categories of products, then the other verticals."""
+    if parent_id:
+        return children(parent_id)
+    return children(PRODUCTS) + [root for root in children(None) if root.id != PRODUCTS]
+
+
+def count_categories(view: View, query: Query, level: list[Category]) -> dict[str, int]:
+    """Those that are not empty, largest first."""
+    if not level:
+        return {}
+    ranges = [{"key": each.id, "from": each.number, "to": each.last + 1} for each in level]
+    answer = view.searcher.aggregate(
+        query, {"n": {"range": {"field": "category", "ranges": ranges}}}
+    )
+    counts = Counter({bucket["key"]: bucket["doc_count"] for bucket in answer["n"]["buckets"]})
+    ids = {each.id for each in level}
+    return {key: count for key, count in counts.most_common() if count and key in ids}
+
+
+def count_facets(
+    connection: Connection,
+    view: View,
+    search: Search,
+    matching: Query,
+    filters: dict[str, Query],
+    vertical: str | None,
+) -> list[ChoiceFacet | RangeFacet]:
+    """A filter is counted as if it alone were not set, so that its other values stay on offer."""
+    attributes = filters_of(vertical) if vertical else {}
+    in_use = [name for name in all_filters() if name in filters]
+    names = list(dict.fromkeys([PRICE, BRAND, CONDITION, SHOP, *attributes, *in_use]))
+    passes = [[name] for name in names if name in filters]
+    passes.append([name for name in names if name not in filters])
+    answers: dict[str, Any] = {}
+    for counted in filter(None, passes):
+        others = [query for name, query in filters.items() if name not in counted]
+        wanted = {name: _aggregation(search, name) for name in counted}
+        answers |= view.searcher.aggregate(all_of([matching, *others]), wanted)
+    facets = (
+        _range(name, answers[name], name in filters)
+        if is_range(name)
+        else _choices(connection, name, answers[name], search.choices.get(name, ()))
+        for name in names
+    )
+    return list(filter(None, facets))
+
+
+def _aggregation(search: Search, name: str) -> dict[str, Any]:
+    field = field_named(search, name)
+    if is_range(name):
+        return {"stats": {"field": field}}
+    return {"terms": {"field": field, "size": _COUNTED_VALUES}}
+
+
+def _range(name: str, stats: dict[str, Any], in_use: bool) -> RangeFacet | None:
+    if not stats["count"]:
+        return RangeFacet(name, None, None) if in_use else None
+    ends = stats["min"], stats["max"]
+    if name != PRICE and all_filters()[name].type in DATE_TYPES:
+        return RangeFacet(name, *map(day_of, ends))
+    return RangeFacet(name, *(int(end) if end.is_integer() else end for end in ends))
+
+
+def _choices(
+    connection: Connection, name: str, answer: dict[str, Any], chosen: tuple[str, ...]
+) -> ChoiceFacet | None:
+    counts = {bucket["key"]: bucket["doc_count"] for bucket in answer["buckets"]}
+    if name == CONDITION:
+        found = [
+            (condition, condition, sum(n for flags, n in counts.items() if flags & bit))
+            for condition, bit in CONDITION_BITS.items()
+        ]
+    elif name == SHOP:
+        found = _shops(connection, counts)
+    elif any(not isinstance(value, str) for value in counts):
+        found = _numbers(all_filters()[name].unit, counts)
+    else:
+        found = _spellings_joined(counts)
+    wanted = {value.lower(): value for value in chosen}
+    choices = []
+    for at, (value, label, count) in enumerate(found):
+        selected = wanted.pop(value.lower(), None)
+        if selected or (count and at < _MOST_CHOICES):
+            choices.append(Choice(selected or value, label, count, bool(selected)))
+    choices += [Choice(value, value, 0, True) for value in wanted.values()]
+    return ChoiceFacet(name, choices) if choices else None
+
+
+def _largest_first(found: list[tuple[str, str, int]]) -> list[tuple[str, str, int]]:
+    return sorted(found, key=lambda choice: (-choice[2], choice[1]))
+
+
+def _shops(connection: Connection, counts: dict[int, int]) -> list[tuple[str, str, int]]:
+    query = select(merchants.c.id, merchants.c.slug, merchants.c.name)
+    rows = connection.execute(query.where(among(merchants.c.id, counts)))
+    return _largest_first([(row.slug, row.name, counts[row.id]) for row in rows])
+
+
+def _numbers(unit: str | None, counts: dict[float, int]) -> list[tuple[str, str, int]]:
+    commonest = sorted(Counter(counts).most_common(_MOST_CHOICES))
+    return [(f"{n:.12g}", f"{n:.12g} {unit or ''}".strip(), count) for n, count in commonest]
+
+
+def _spellings_joined(counts: dict[str, int]) -> list[tuple[str, str, int]]:
+    """One choice for "Sony" and "SONY", spelled as most have it."""
+    labels: dict[str, str] = {}
+    totals: Counter[str] = Counter()
+    for value, count in sorted(sorted(counts.items(), reverse=True), key=lambda pair: -pair[1]):
+        totals[labels.setdefault(value.lower(), value)] += count
+    return _largest_first([(label, label, count) for label, count in totals.items()])

@@ -1,0 +1,89 @@
+"""A page of results with its filters' counts, for a search or a category."""
+
+from dataclasses import replace
+from math import ceil
+from typing import Any
+
+from sqlalchemy import Connection
+from tantivy import DocAddress, Order, Query
+
+from app.catalog.categories.taxonomy import category, children
+from app.catalog.search.facets import count_categories, count_facets, next_level
+from app.catalog.search.filters import field_named, filters_of_search
+from app.catalog.search.folder import View, current_view
+from app.catalog.search.hits import oldest_drop, read_hits
+from app.catalog.search.queries import all_of, has, narrowed, within
+from app.catalog.search.ranking import corrected_text, most_relevant
+from app.catalog.search.results import DEEPEST_HIT, Results, Search
+from app.catalog.search.understanding import LONGEST_TEXT, Meaning, understand
+from app.runtime import Runtime
+
+_FALLING = {"relevance": "popularity", "popular": "popularity", "newest": "id", "drop": "drop"}
+_SHARE_OF_ONE_VERTICAL = 0.8
+
+
+def find(runtime: Runtime, search: Search, with_counts: bool = True) -> Results:
+    view, now = current_view(runtime), runtime.now()
+    meaning = _meaning(runtime, view, search)
+    with runtime.db.reading() as connection:
+        filters = filters_of_search(connection, search, now)
+        query = narrowed(meaning.query, filters.values())
+        addresses, total = _page(connection, view, search, query, meaning)
+        hits = read_hits(connection, view, addresses, search.market, now)
+
+        def count() -> tuple[Any, ...]:
+            vertical = _vertical(view, search, meaning.query)
+            facets = count_facets(connection, view, search, meaning.query, filters, vertical)
+            return vertical, facets, count_categories(view, query, next_level(search.category))
+
+        # Every page and order of one search has the same counts.
+        question = repr(replace(search, page=1, page_size=1, sort="")), *filters, oldest_drop(now)
+        vertical, facets, below = view.remember(question, count) if with_counts else (None, [], {})
+    return Results(
+        hits=hits,
+        total=total,
+        page=search.page,
+        pages=ceil(min(total, DEEPEST_HIT) / search.page_size),
+        vertical=vertical,
+        facets=facets,
+        categories=below,
+        corrected=corrected_text(search.text[:LONGEST_TEXT], meaning.words, hits),
+        partial=meaning.partial and total > 0,
+    )
+
+
+def _meaning(runtime: Runtime, view: View, search: Search) -> Meaning:
+    scope = [has("market", search.market.code)]
+    if search.category:
+        chosen = category(search.category)
+        scope.append(within(chosen) if chosen else Query.empty_query())
+    if search.text.strip():
+        return understand(runtime, view, search.text, scope)
+    return Meaning(all_of(scope))
+
+
+def _page(
+    connection: Connection, view: View, search: Search, query: Query, meaning: Meaning
+) -> tuple[list[DocAddress], int]:
+    offset = (search.page - 1) * search.page_size
+    if offset >= DEEPEST_HIT:
+        return [], view.count(query)
+    if search.sort == "relevance" and meaning.words:
+        return most_relevant(connection, view, query, meaning.words, offset, search.page_size)
+    rising = search.sort not in _FALLING and not search.sort.startswith("-")
+    found: Any = view.searcher.search(
+        query,
+        search.page_size,
+        offset=offset,
+        order_by_field=_FALLING.get(search.sort) or field_named(search, search.sort.lstrip("-")),
+        order=Order.Asc if rising else Order.Desc,
+    )
+    return [address for _, address in found.hits], found.count
+
+
+def _vertical(view: View, search: Search, matching: Query) -> str | None:
+    if chosen := category(search.category):
+        return chosen.vertical
+    counts = count_categories(view, matching, children(None))
+    enough = sum(counts.values()) * _SHARE_OF_ONE_VERTICAL
+    return next((vertical for vertical, count in counts.items() if count >= enough), None)

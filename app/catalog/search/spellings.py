@@ -1,0 +1,179 @@
+"""What each word of a shopper's text may stand for in the index."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from math import log
+
+from tantivy import Query
+
+from app.catalog.categories.taxonomy import Category
+from app.catalog.categories.vocabulary import categories_called
+from app.catalog.search.folder import View
+from app.catalog.search.layout import WORD_FIELDS, schema
+from app.catalog.search.queries import all_of, any_of, best_of, has, has_any, scored, within
+from app.catalog.search.words import EVERY_LISTING, LINKING_WORDS
+from matching.colours import COLOUR_OF
+from matching.terms import has_digit, is_number, pieces, terms
+from matching.units import measure_of, measure_term
+
+MOST_WORDS = 24
+_LONGEST_WORD = 40
+_MOST_RESPELLED = 4
+_MOST_COMPLETIONS = 30
+_SHORTEST_CODE = 5
+_LONGEST_CATEGORY_NAME = 4
+_UNSAID_UNITS = ("gb", "tb", "inch", "kg", "g", "l", "ml", "cm", "mm", "w", "hz", "mah", "pcs")
+_RARER_THAN_A_TYPO = 50  # times; shops make typos too, so being in the index proves little
+
+
+@dataclass
+class Word:
+    term: str
+    weight: float = 0  # its rarity
+    listings: int = 0  # about how many match
+    ways: list[tuple[Query, float]] = field(default_factory=list)  # each with its share of weight
+    respelled: bool = False
+
+    def query(self) -> Query:
+        return best_of([scored(way, share * self.weight) for way, share in self.ways])
+
+
+class Speller:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        sizes = {name: view.searcher.doc_freq(name, EVERY_LISTING) for name in WORD_FIELDS}
+        self._fields = [name for name, size in sizes.items() if size]
+        self._size = sum(sizes.values())
+
+    def rarity(self, listings: int) -> float:
+        return log(1 + (self._size + 1) / (listings + 0.5))
+
+    def frequency(self, term: str) -> int:
+        return sum(self._view.searcher.doc_freq(name, term) for name in self._fields)
+
+    def holding(self, term: str) -> Query:
+        return any_of(has(name, term) for name in self._fields)
+
+    def completions(self, start: str, among: Query | None = None) -> list[tuple[str, int]]:
+        """Indexed terms that begin so, the commonest first."""
+        counts: dict[str, int] = {}
+        for name in self._fields:
+            found = self._view.searcher.terms_with_prefix(name, start, among, _MOST_COMPLETIONS)
+            for term, count in found:
+                counts[term] = counts.get(term, 0) + count
+        return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+
+    def read(self, text: str, unfinished: bool = False, doubting: bool = False) -> list[Word]:
+        """`unfinished`: the last word is being typed. `doubting`: any word may be a typo."""
+        said = [term[:_LONGEST_WORD] for term in dict.fromkeys(terms(text))][:MOST_WORDS]
+        words = [Word(term) for term in said]
+        for word in words:
+            self._offer(word, (word.term,), 1)
+            for spelling, share in _other_spellings(word.term):
+                self._offer(word, spelling, share)
+        self._read_together(words)
+        if unfinished and words:
+            self._complete(words[-1], 0.9)
+        respelled = 0
+        for word in words:
+            if _is_code(word.term) and not self.frequency(word.term):
+                self._read_code(word)
+            elif word.term.isalpha() and len(word.term) > 3 and respelled < _MOST_RESPELLED:
+                respelled += self._respell(word, doubting)
+            if not word.ways and len(word.term) > 2 and word.term.isalpha():
+                self._complete(word, 0.6)
+            word.weight = self.rarity(word.listings)
+        return [word for word in words if word.term not in LINKING_WORDS] or words
+
+    def _offer(self, word: Word, spelling: tuple[str, ...], share: float) -> None:
+        if not spelling or not all(map(self.frequency, spelling)):
+            return
+        query = all_of(map(self.holding, spelling))
+        found = self.frequency(spelling[0]) if len(spelling) == 1 else self._view.count(query)
+        _add(word, query, found, share)
+
+    def _read_together(self, words: list[Word]) -> None:
+        """Neighbours may be one word ("play station") or a category's name ("washing machines")."""
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + _LONGEST_CATEGORY_NAME, len(words)) + 1):
+                span = words[start:end]
+                said = [word.term for word in span]
+                if len(span) > 1 and self.frequency("".join(said)):
+                    for word in span:
+                        self._offer(word, ("".join(said),), 1)
+                if named := categories_called(" ".join(said)):
+                    self._offer_categories(span, named)
+
+    def _offer_categories(self, span: list[Word], named: list[Category]) -> None:
+        query = any_of(map(within, named))
+        found = self._view.remember(tuple(c.id for c in named), lambda: self._view.count(query))
+        for word in span:
+            # More than the word itself: a television is a better answer to "tv" than a TV stand.
+            _add(word, query, found, 1.2)
+
+    def _complete(self, word: Word, share: float) -> None:
+        if len(word.term) > 1 and (found := self.completions(word.term)):
+            longer = [term for term, _ in found]
+            query = any_of(has_any(name, longer) for name in self._fields)
+            _add(word, query, sum(count for _, count in found), share)
+
+    def _read_code(self, word: Word) -> None:
+        """Shops add and drop the letters that end a model code."""
+        self._complete(word, 0.85)
+        code = word.term
+        for length in range(len(code) - 1, max(_SHORTEST_CODE, len(code) // 2) - 1, -1):
+            cuts_a_number = code[length - 1 : length + 1].isdigit()
+            if not cuts_a_number and _is_code(code[:length]) and self.frequency(code[:length]):
+                self._offer(word, (code[:length],), 0.8)
+                return
+
+    def _respell(self, word: Word, doubting: bool) -> bool:
+        """Add the terms a slip or two away. Returns whether any were looked for."""
+        if not doubting and word.listings * _RARER_THAN_A_TYPO > min(self._size, 200):
+            return False
+        for slips in (1, 2) if len(word.term) >= 8 and not word.ways else (1,):
+            near = any_of(
+                Query.fuzzy_term_query(schema(), name, word.term, slips) for name in self._fields
+            )
+            found = self._view.count(near)
+            if found > word.listings * (1 if doubting else _RARER_THAN_A_TYPO):
+                word.respelled = True
+                _add(word, near, found, 0.7)
+                break
+        return True
+
+
+def _add(word: Word, query: Query, listings: int, share: float) -> None:
+    if listings:
+        word.ways.append((query, share))
+        word.listings = max(word.listings, listings)
+
+
+def _is_code(term: str) -> bool:
+    mixed = bool(has_digit(term)) and not is_number(term) and not measure_of(term)
+    return mixed and len(term) >= _SHORTEST_CODE - 1
+
+
+@cache
+def _colour_words(colour: str) -> list[str]:
+    return [word for word, meant in COLOUR_OF.items() if meant == colour]
+
+
+def _other_spellings(term: str) -> Iterator[tuple[tuple[str, ...], float]]:
+    """Sets of terms that together mean about the same, and how nearly."""
+    if term in COLOUR_OF:
+        yield from (((word,), 0.9) for word in _colour_words(COLOUR_OF[term]) if word != term)
+    elif term.isalpha():
+        if len(term) > 2:
+            singular = (term[:-1], term[:-2]) if term.endswith("es") else (term.removesuffix("s"),)
+            forms = {*singular, term + "s", term + "es"} - {term}
+            yield from (((form,), 0.9) for form in sorted(forms) if len(form) > 2)
+        yield from (((term[:cut], term[cut:]), 0.8) for cut in range(3, len(term) - 2))
+    elif is_number(term):
+        if term.isascii():
+            yield from (((measure_term(term, unit),), 0.85) for unit in _UNSAID_UNITS)
+    elif measure := measure_of(term):
+        yield (term.removesuffix(measure[1]),), 0.6
+    elif pieces(term) != (term,):
+        yield pieces(term), 0.9

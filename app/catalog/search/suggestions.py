@@ -1,0 +1,62 @@
+"""What to offer while a shopper types."""
+
+from collections import Counter
+
+from app.catalog.categories.taxonomy import find_categories
+from app.catalog.search.folder import View, current_view
+from app.catalog.search.hits import read_hits
+from app.catalog.search.queries import all_of, has, within
+from app.catalog.search.ranking import corrected_text, most_relevant
+from app.catalog.search.results import Hit, Market, Suggestions
+from app.catalog.search.understanding import LONGEST_TEXT, understand
+from app.catalog.search.words import LINKING_WORDS
+from app.runtime import Runtime
+from matching.terms import fold
+
+_SHORTEST_TEXT = 2
+_TITLES_READ = 48
+_HITS, _PHRASES, _CATEGORIES = 5, 4, 3
+_CATEGORIES_TRIED = 12
+
+
+def suggest(runtime: Runtime, market: Market, text: str) -> Suggestions:
+    text = text[:LONGEST_TEXT].lstrip()
+    if len(text.strip()) < _SHORTEST_TEXT:
+        return Suggestions([], [], [])
+    view = current_view(runtime)
+    unfinished = not text[-1].isspace()
+    meaning = understand(runtime, view, text, [has("market", market.code)], unfinished)
+    with runtime.db.reading() as connection:
+        best, _ = most_relevant(connection, view, meaning.query, meaning.words, 0, _TITLES_READ)
+        hits = read_hits(connection, view, best, market, runtime.now())
+    meant = corrected_text(text, meaning.words, hits) or text
+    phrases = [] if meaning.partial else _phrases(meant, hits)
+    return Suggestions(phrases, _categories(view, market, text), hits[:_HITS])
+
+
+def _phrases(text: str, hits: list[Hit]) -> list[str]:
+    """The text with its last word finished, and with the word that follows it in titles."""
+    *typed, last = text.lower().split()
+    start, said = fold(last), set(map(fold, typed))
+    endings: Counter[str] = Counter()
+    for hit in hits:
+        words = [word.strip(",.;:()[]") for word in hit.title.lower().split()]
+        at = next((at for at, word in enumerate(words) if fold(word).startswith(start)), None)
+        if at is None:
+            continue
+        if words[at] != last:
+            endings[words[at]] += 1
+        for following in words[at + 1 : at + 2]:
+            if following.isalnum() and not {fold(following)} & (said | LINKING_WORDS):
+                endings[f"{words[at]} {following}"] += 1
+    return [" ".join([*typed, ending]) for ending, _ in endings.most_common(_PHRASES)]
+
+
+def _categories(view: View, market: Market, text: str) -> list[str]:
+    found = []
+    for each in find_categories(text, limit=_CATEGORIES_TRIED) if len(text) > 2 else ():
+        if view.count(all_of([within(each), has("market", market.code)])):
+            found.append(each.id)
+            if len(found) == _CATEGORIES:
+                break
+    return found
