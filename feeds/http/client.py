@@ -4,9 +4,7 @@ import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from http.client import HTTPException
-from importlib.metadata import version
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
@@ -204,10 +202,9 @@ class _Call:
             raise refusal("response_broken", message) from None
 
 
-@cache
 def _user_agent(operator_url: str | None) -> str:
-    contact = f" (+{quote(operator_url, _PRINTABLE_ASCII)})" if operator_url else ""
-    return f"Pricefold/{version('pricefold')}{contact}"
+    contact = f"; +{quote(operator_url, _PRINTABLE_ASCII)}" if operator_url else ""
+    return f"Pricefold (price comparison bot{contact})"
 
 
 def _too_large(limit: int, kind: str) -> FeedError:
