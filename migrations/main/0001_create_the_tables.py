@@ -470,6 +470,13 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_feeds_merchant_id"), ["merchant_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_feeds_next_pull_at"), ["next_pull_at"], unique=False)
         batch_op.create_index(
+            "ix_feeds_requested",
+            ["next_pull_at"],
+            unique=False,
+            sqlite_where=sa.text("pull_request IS NOT NULL"),
+            postgresql_where=sa.text("pull_request IS NOT NULL"),
+        )
+        batch_op.create_index(
             "ix_feeds_running",
             ["running_pull_id"],
             unique=False,
@@ -559,6 +566,7 @@ def upgrade() -> None:
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("etag", sa.Text(), nullable=True),
         sa.Column("last_modified", sa.Text(), nullable=True),
+        sa.Column("max_age_seconds", sa.Integer(), nullable=False),
         sa.Column("body_hash", sa.Text(), nullable=False),
         sa.Column("next_url", sa.Text(), nullable=True),
         sa.Column("generated_at", sa.BigInteger(), nullable=True),
