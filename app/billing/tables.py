@@ -114,9 +114,7 @@ disputes = Table(
     Column("answer", Text),
     Column("decided_by", Text),
     Column("decided_at", Moment),
-    Column("announce_due", Boolean),  # the answer is not yet in the audit log and the outbox
     Index("ix_disputes_state", "state", "id"),
-    partial_index("ix_disputes_announce", "id", where="announce_due"),
 )
 
 statements = Table(

@@ -32,6 +32,9 @@ from app.web.security import View
 # Importing one of these adds its views to the blueprints below.
 PAGE_MODULES = [
     "app.web.account_pages",
+    "app.web.portal.clicks",
+    "app.web.portal.billing",
+    "app.web.admin.overview",
     "app.web.portal.tokens",
 ]
 

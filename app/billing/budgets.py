@@ -1,0 +1,122 @@
+"""A merchant's limits on what it is charged in a day and in a month, both in UTC."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, ScalarSelect, bindparam, func, select, update
+
+from app.billing.reasons import Reason
+from app.billing.tables import budgets, daily_totals
+from app.billing.totals import totals_by_day
+from app.billing.writing import writing
+from app.errors import Refusal
+from app.runtime import Runtime
+
+DAILY, MONTHLY = "daily", "monthly"
+
+
+class Limit(NamedTuple):
+    period: str
+    amount: int
+    spent: int
+
+
+@dataclass(frozen=True)
+class Budget:
+    daily: int | None
+    monthly: int | None
+    spent_today: int
+    spent_this_month: int
+    last_rate: int | None = None
+
+    @property
+    def limits(self) -> list[Limit]:
+        both = (DAILY, self.daily, self.spent_today), (MONTHLY, self.monthly, self.spent_this_month)
+        return [Limit(period, most, spent) for period, most, spent in both if most is not None]
+
+    def covers(self, rate: int) -> bool:
+        return all(limit.spent + rate <= limit.amount for limit in self.limits)
+
+    def has_reached(self, limit: Limit) -> bool:
+        """Whether too little is left for another click like the last."""
+        return limit.spent + (self.last_rate or 1) > limit.amount
+
+    @property
+    def is_spent(self) -> bool:
+        return any(map(self.has_reached, self.limits))
+
+
+def _spent_since(first_day: str) -> ScalarSelect[Any]:
+    return (
+        select(func.coalesce(func.sum(daily_totals.c.amount), 0))
+        .where(
+            daily_totals.c.merchant_id == budgets.c.merchant_id,
+            daily_totals.c.reason == Reason.BILLED.value,
+            daily_totals.c.day >= bindparam(first_day),
+        )
+        .scalar_subquery()
+    )
+
+
+_WITH_SPENDING = select(
+    budgets,
+    _spent_since("today").label("spent_today"),
+    _spent_since("month").label("spent_this_month"),
+)
+_OF_MERCHANT = _WITH_SPENDING.where(budgets.c.merchant_id == bindparam("merchant"))
+_NOTE_RATE = (
+    update(budgets)
+    .where(budgets.c.merchant_id == bindparam("merchant"))
+    .values(last_rate=bindparam("rate"))
+)
+
+
+def budget_of(runtime: Runtime, merchant_id: int) -> Budget:
+    today = runtime.now().date()
+    with runtime.billing_db.reading() as connection:
+        row = connection.execute(_OF_MERCHANT, _periods(today) | {"merchant": merchant_id}).first()
+    if row:
+        return _budget(row)
+    days = totals_by_day(runtime, merchant_id, today.replace(day=1), today)
+    return Budget(None, None, days[-1].amount, sum(day.amount for day in days))
+
+
+def every_budget(runtime: Runtime, today: date) -> dict[int, tuple[Budget, list[str]]]:
+    """By merchant: the budget, and the notices about it that were mailed."""
+    with runtime.billing_db.reading() as connection:
+        rows = connection.execute(_WITH_SPENDING, _periods(today))
+        return {row.merchant_id: (_budget(row), row.mailed or []) for row in rows}
+
+
+def set_budget(runtime: Runtime, merchant_id: int, daily: int | None, monthly: int | None) -> None:
+    """None is no limit. It holds from the next click on."""
+    if any(amount is not None and amount < 0 for amount in (daily, monthly)):
+        raise Refusal("A budget cannot be negative.")
+    limits = {"daily": daily, "monthly": monthly}
+    with writing(runtime, merchant_id) as connection:
+        connection.execute(
+            runtime.billing_db.upsert(budgets)
+            .values(merchant_id=merchant_id, **limits)
+            .on_conflict_do_update(index_elements=["merchant_id"], set_=limits)
+        )
+
+
+def hold_against_budget(connection: Connection, merchant_id: int, rate: int, today: date) -> bool:
+    """Whether the merchant can pay for a click. Call it inside `writing`."""
+    row = connection.execute(_OF_MERCHANT, _periods(today) | {"merchant": merchant_id}).first()
+    if row is None:
+        return True
+    if row.last_rate != rate:
+        connection.execute(_NOTE_RATE, {"merchant": merchant_id, "rate": rate})
+    return _budget(row).covers(rate)
+
+
+def _periods(today: date) -> dict[str, Any]:
+    return {"today": today, "month": today.replace(day=1)}
+
+
+def _budget(row: Row[Any]) -> Budget:
+    return Budget(
+        row.daily, row.monthly, int(row.spent_today), int(row.spent_this_month), row.last_rate
+    )

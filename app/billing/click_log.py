@@ -1,0 +1,101 @@
+"""Reading clicks: for the portal, the API and exports."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Row, Select, or_, select
+
+from app.billing.amounts import CURRENCY
+from app.billing.reasons import Reason
+from app.billing.tables import clicks, disputes
+from app.catalog.addresses import public_id
+from app.database.bulk import in_pages
+from app.database.paging import PAGE_SIZE, Page, every_row, read_page
+from app.merchants.tables import merchants
+from app.runtime import Runtime
+from feeds.money import to_text
+
+_CLICKS = select(clicks, disputes.c.state.label("dispute_state")).select_from(
+    clicks.outerjoin(disputes, disputes.c.click_id == clicks.c.id)
+)
+
+
+@dataclass(frozen=True)
+class ClickFilter:
+    reason: Reason | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    external_id: str | None = None
+
+
+def clicks_page(
+    runtime: Runtime,
+    merchant_id: int,
+    wanted: ClickFilter,
+    before: int | None = None,
+    size: int = PAGE_SIZE,
+) -> Page:
+    """A page, newest first, and the `before` of the next one if there is one."""
+    query = _matching(merchant_id, wanted)
+    latest = datetime.combine(wanted.last_day or date.max, time.max, UTC)
+    if before is not None:
+        if (last_shown := find_click(runtime, merchant_id, before)) is None:
+            return Page([], None)
+        latest = min(latest, last_shown.at)
+        query = query.where(or_(clicks.c.at != last_shown.at, clicks.c.id < before))
+    # One upper bound, so that the index is entered at the page and not at the range's end.
+    query = query.where(clicks.c.at <= latest).order_by(clicks.c.at.desc(), clicks.c.id.desc())
+    return read_page(runtime.billing_db, query, clicks.c.id, size)
+
+
+def every_click(runtime: Runtime, merchant_id: int, wanted: ClickFilter) -> Iterator[Row[Any]]:
+    return every_row(partial(clicks_page, runtime, merchant_id, wanted))
+
+
+def find_click(runtime: Runtime, merchant_id: int, click_id: int) -> Row[Any] | None:
+    with runtime.billing_db.reading() as connection:
+        click = connection.execute(_CLICKS.where(clicks.c.id == click_id)).first()
+    return click if click and click.merchant_id == merchant_id else None
+
+
+def click_pages(runtime: Runtime) -> Iterator[list[dict[str, Any]]]:
+    """What `pricefold export clicks` prints, oldest first."""
+    slugs: dict[int, str] = {}
+    for rows in in_pages(runtime.billing_db, _CLICKS, clicks.c.id):
+        if any(row.merchant_id not in slugs for row in rows):
+            with runtime.db.reading() as connection:
+                known = connection.execute(select(merchants.c.id, merchants.c.slug))
+                slugs = {merchant.id: merchant.slug for merchant in known}
+        yield [_exported(row, slugs[row.merchant_id]) for row in rows]
+
+
+def _exported(click: Row[Any], merchant: str) -> dict[str, Any]:
+    return {
+        "id": click.id,
+        "at": click.at,
+        "merchant": merchant,
+        "external_id": click.external_id,
+        "listing": public_id(click.listing_id),
+        "billable": click.reason == Reason.BILLED,
+        "reason": click.reason,
+        "repeat_of": click.repeat_of,
+        "amount": to_text(click.amount),
+        "currency": CURRENCY,
+        "dispute": click.dispute_state,
+    }
+
+
+def _matching(merchant_id: int, wanted: ClickFilter) -> Select[Any]:
+    query = _CLICKS.where(clicks.c.merchant_id == merchant_id)
+    reason: Any = clicks.c.reason
+    if wanted.external_id:
+        query = query.where(clicks.c.external_id == wanted.external_id)
+        reason += ""  # an expression has no index, which leaves the item's, the narrower one
+    if wanted.reason:
+        query = query.where(reason == str(wanted.reason))
+    if wanted.first_day:
+        query = query.where(clicks.c.at >= datetime.combine(wanted.first_day, time.min, UTC))
+    return query

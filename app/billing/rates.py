@@ -1,0 +1,111 @@
+"""What a click costs, by merchant, vertical and category."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, func, insert, select, update
+
+from app.billing.amounts import in_words
+from app.billing.tables import EVERY_MERCHANT, budgets, rates
+from app.catalog.categories.taxonomy import lineage
+from app.errors import Refusal
+from app.runtime import Runtime
+from feeds.money import UNIT
+
+BUILT_IN_RATE = UNIT // 10
+# Far above any real rate, and low enough to catch a forgotten decimal mark.
+HIGHEST_RATE = 50 * UNIT
+
+
+class Scope(NamedTuple):
+    merchant_id: int = EVERY_MERCHANT
+    vertical: str = ""
+    category_id: str = ""
+
+
+class Rate(NamedTuple):
+    id: int | None
+    amount: int
+
+
+@dataclass(frozen=True)
+class RateCard:
+    revision: int | None = None
+    in_force: dict[Scope, Rate] = field(default_factory=dict)
+
+    def rate_for(self, merchant_id: int, vertical: str, category_id: str | None) -> Rate:
+        """A merchant's own rates come first; then the deepest category, the vertical, the rest."""
+        if self.in_force:
+            categories = reversed(lineage(category_id)) if category_id else ()
+            places = [*((vertical, each) for each in categories), (vertical, ""), ("", "")]
+            for payer in merchant_id, EVERY_MERCHANT:
+                for place in places:
+                    if rate := self.in_force.get(Scope(payer, *place)):
+                        return rate
+        return Rate(None, BUILT_IN_RATE)
+
+
+@dataclass
+class _Remembered:
+    card: RateCard
+
+
+_REVISION = select(func.max(rates.c.id))
+
+
+def rate_card(runtime: Runtime, connection: Connection) -> RateCard:
+    """The rates in force, read again only when one was set."""
+    remembered = runtime.shared(_remember)
+    revision = connection.scalar(_REVISION)
+    if (card := remembered.card).revision != revision:
+        newest = select(func.max(rates.c.id)).group_by(
+            rates.c.merchant_id, rates.c.vertical, rates.c.category_id
+        )
+        rows = connection.execute(
+            select(rates).where(rates.c.id.in_(newest), rates.c.amount.is_not(None))
+        )
+        in_force = {scope_of(row): Rate(row.id, row.amount) for row in rows}
+        card = remembered.card = RateCard(revision, in_force)
+    return card
+
+
+def rates_in_force(runtime: Runtime, merchant_id: int | None = None) -> dict[Scope, int]:
+    """Every rate, or those that can apply to one merchant, in reading order."""
+    with runtime.billing_db.reading() as connection:
+        in_force = rate_card(runtime, connection).in_force
+    return {Scope(): BUILT_IN_RATE} | {
+        scope: rate.amount
+        for scope, rate in sorted(in_force.items())
+        if merchant_id is None or scope.merchant_id in (EVERY_MERCHANT, merchant_id)
+    }
+
+
+def set_rate(runtime: Runtime, scope: Scope, amount: int | None) -> None:
+    """Set the rate of clicks from now on. None takes the scope's own rate away."""
+    if amount is not None and not 0 <= amount <= HIGHEST_RATE:
+        raise Refusal(f"A rate is between {in_words(0)} and {in_words(HIGHEST_RATE)} a click.")
+    # Under the lock, rates commit in the order of their ids, which `rate_card` relies on.
+    with runtime.billing_db.lock("rates"), runtime.billing_db.writing() as connection:
+        connection.execute(
+            insert(rates).values(**scope._asdict(), amount=amount, set_at=runtime.now())
+        )
+        # What is left of a budget may cover a click at the new rate.
+        forget = update(budgets).values(last_rate=None)
+        if scope.merchant_id != EVERY_MERCHANT:
+            forget = forget.where(budgets.c.merchant_id == scope.merchant_id)
+        connection.execute(forget)
+
+
+def scope_of_rate(runtime: Runtime, rate_id: int | None) -> Scope:
+    """Which rule priced a click."""
+    with runtime.billing_db.reading() as connection:
+        row = connection.execute(select(rates).where(rates.c.id == rate_id)).first()
+    return scope_of(row) if row else Scope()
+
+
+def scope_of(row: Row[Any]) -> Scope:
+    return Scope(row.merchant_id, row.vertical, row.category_id)
+
+
+def _remember(_runtime: Runtime) -> _Remembered:
+    return _Remembered(RateCard())

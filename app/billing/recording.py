@@ -1,0 +1,158 @@
+"""Stores a click, with its charge if it earns one, and says where the shopper goes."""
+
+import logging
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import quote
+
+from sqlalchemy import Connection, and_, bindparam, insert, literal_column, select
+from sqlalchemy.exc import SQLAlchemyError
+
+from app.billing.budgets import hold_against_budget
+from app.billing.judging import (
+    BilledClick,
+    ClickedOffer,
+    Visit,
+    judge_link,
+    judge_visit,
+    repeated_click,
+)
+from app.billing.links import link_made_at
+from app.billing.rates import rate_card
+from app.billing.reasons import Reason
+from app.billing.tables import CHARGE, click_visitors, clicks, daily_totals
+from app.billing.visitors import visitor_of
+from app.billing.writing import add_entry, writing
+from app.catalog.tables import LIVE, listings, offers
+from app.catalog.visibility import OFFERS_WITH_SELLERS
+from app.merchants.tables import APPROVED, feeds, merchants
+from app.runtime import Runtime
+
+log = logging.getLogger(__name__)
+_TITLE_LENGTH = 150
+
+_OFFER = (
+    select(
+        offers.c.id,
+        offers.c.merchant_id,
+        offers.c.listing_id,
+        offers.c.external_id,
+        offers.c.title,
+        offers.c.url,
+        listings.c.vertical,
+        listings.c.category_id,
+        merchants.c.click_id_parameter,
+        merchants.c.status == APPROVED,
+        and_(merchants.c.status == APPROVED, offers.c.state == LIVE, ~feeds.c.offers_hidden),
+        offers.c.held_since.is_not(None),
+    )
+    .select_from(OFFERS_WITH_SELLERS.join(listings, listings.c.id == offers.c.listing_id))
+    .where(offers.c.id == bindparam("offer_id"))
+)
+_BILLED_SINCE = (
+    select(clicks.c.id, clicks.c.at, clicks.c.offer_id, clicks.c.listing_id)
+    .join_from(click_visitors, clicks, clicks.c.id == click_visitors.c.click_id)
+    .where(
+        literal_column("billed"),  # spelt as in the partial index, or SQLite will not use that
+        click_visitors.c.visitor == bindparam("visitor"),
+        click_visitors.c.merchant_id == bindparam("merchant_id"),
+        click_visitors.c.at >= bindparam("since"),
+    )
+)
+_ADD_CLICK = insert(clicks).returning(clicks.c.id)
+_ADD_VISITOR = insert(click_visitors)
+
+
+def record_click(runtime: Runtime, offer_id: int, visit: Visit) -> str | None:
+    """Return the shop's URL once the click is committed, or None if the link leads nowhere."""
+    with runtime.db.reading() as connection:
+        row = connection.execute(_OFFER, {"offer_id": offer_id}).first()
+    if row is None:
+        return None
+    offer = ClickedOffer(*row)
+    made_at = link_made_at(runtime, offer_id, visit.seal)
+    link_fault = judge_link(made_at, runtime.now(), runtime.settings)
+    if link_fault and not offer.merchant_approved:
+        # Or a suspended merchant could go on sending people anywhere under our name.
+        return None
+    reason = judge_visit(visit, offer, link_fault)
+    visitor = visitor_of(runtime, visit.address)
+    try:
+        with writing(runtime, offer.merchant_id) as connection:
+            click_id = _store(runtime, connection, offer, visitor, reason)
+    except SQLAlchemyError:
+        log.exception("A click on offer %d was not stored, and so not charged", offer_id)
+        return offer.url
+    return with_click_id(offer.url, offer.click_id_parameter, click_id)
+
+
+def with_click_id(url: str, parameter: str | None, click_id: int) -> str:
+    """Add to the URL's query, leaving every byte of the merchant's own in place."""
+    if not parameter:
+        return url
+    page, mark, fragment = url.partition("#")
+    joint = "?" if "?" not in page else "" if page.endswith(("?", "&")) else "&"
+    return f"{page}{joint}{quote(parameter, safe='')}={click_id}{mark}{fragment}"
+
+
+def _store(
+    runtime: Runtime,
+    connection: Connection,
+    offer: ClickedOffer,
+    visitor: bytes,
+    reason: Reason | None,
+) -> int:
+    now = runtime.now()
+    card = rate_card(runtime, connection)
+    rate = card.rate_for(offer.merchant_id, offer.vertical, offer.category_id)
+    repeat_of = None
+    if reason is None:
+        reason, repeat_of = _judge_by_history(runtime, connection, offer, visitor, rate.amount, now)
+    billed = reason is Reason.BILLED
+    amount = rate.amount if billed else 0
+    shared = {"merchant_id": offer.merchant_id, "at": now}
+    click = {
+        "offer_id": offer.id,
+        "listing_id": offer.listing_id,
+        "external_id": offer.external_id,
+        "title": offer.title[:_TITLE_LENGTH],
+        "reason": reason.value,
+        "repeat_of": repeat_of,
+        "rate": rate.amount,
+        "rate_id": rate.id,
+        "amount": amount,
+    }
+    click_id: int = connection.execute(_ADD_CLICK, shared | click).scalar_one()
+    who = {"click_id": click_id, "visitor": visitor, "billed": billed}
+    connection.execute(_ADD_VISITOR, shared | who)
+    total = {"merchant_id": offer.merchant_id, "reason": reason.value, "day": now.date()}
+    connection.execute(runtime.shared(_raise_total), total | {"clicks": 1, "amount": amount})
+    if billed:
+        add_entry(connection, offer.merchant_id, click_id, CHARGE, amount, now)
+    return click_id
+
+
+def _judge_by_history(
+    runtime: Runtime,
+    connection: Connection,
+    offer: ClickedOffer,
+    visitor: bytes,
+    rate: int,
+    now: datetime,
+) -> tuple[Reason, int | None]:
+    asked = {"visitor": visitor, "merchant_id": offer.merchant_id, "since": now - timedelta(days=1)}
+    billed = [BilledClick(*row) for row in connection.execute(_BILLED_SINCE, asked)]
+    if repeat_of := repeated_click(billed, offer, now, runtime.settings):
+        return Reason.REPEAT, repeat_of
+    if len(billed) >= runtime.settings.click_daily_limit:
+        return Reason.TOO_MANY, None
+    covered = hold_against_budget(connection, offer.merchant_id, rate, now.date())
+    return Reason.BILLED if covered else Reason.NO_BUDGET, None
+
+
+def _raise_total(runtime: Runtime) -> Any:
+    add = runtime.billing_db.upsert(daily_totals)
+    return add.on_conflict_do_update(
+        index_elements=list(daily_totals.primary_key),
+        set_={name: daily_totals.c[name] + add.excluded[name] for name in ("clicks", "amount")},
+    )

@@ -1,0 +1,154 @@
+"""Monthly statements: numbered, never changed, and equal to the sum of their ledger entries."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, and_, func, insert, select
+
+from app.billing.amounts import CURRENCY, to_cents
+from app.billing.tables import clicks, ledger, statements
+from app.database.paging import PAGE_SIZE, Page, every_row, newest_first
+from app.merchants.tables import merchants
+from app.runtime import Runtime
+
+
+class Line(NamedTuple):
+    kind: str
+    each: int
+    entries: int
+
+    @property
+    def subtotal(self) -> int:
+        return self.each * self.entries
+
+
+def issue_statements(runtime: Runtime) -> int:
+    """Issue one for each merchant and finished month with entries. Return how many were new."""
+    with runtime.db.reading() as connection:
+        payers = connection.execute(
+            select(merchants.c.id, merchants.c.name).order_by(merchants.c.id)
+        ).all()
+    issued = 0
+    with runtime.billing_db.lock("statements"):
+        for merchant in payers:
+            # A merchant's entries commit in order, so they can be summed while clicks go on.
+            while draft := _next_draft(runtime, merchant):
+                with runtime.billing_db.writing() as connection:
+                    number = (connection.scalar(select(func.max(statements.c.id))) or 0) + 1
+                    connection.execute(insert(statements).values(id=number, **draft))
+                issued += 1
+    return issued
+
+
+def lines_between(connection: Connection, merchant_id: int, first: int, last: int) -> list[Line]:
+    query = (
+        select(ledger.c.kind, ledger.c.amount, func.count())
+        .where(_entries(merchant_id, first, last))
+        .group_by(ledger.c.kind, ledger.c.amount)
+    )
+    return sorted(Line(*row) for row in connection.execute(query))
+
+
+def lines_of(statement: Row[Any]) -> list[Line]:
+    return [Line(*line) for line in statement.lines]
+
+
+def statements_page(
+    runtime: Runtime, merchant_id: int | None, before: int | None = None, size: int = PAGE_SIZE
+) -> Page:
+    query = select(statements)
+    if merchant_id is not None:
+        query = query.where(statements.c.merchant_id == merchant_id)
+    return newest_first(runtime.billing_db, query, statements.c.id, before, size)
+
+
+def find_statement(runtime: Runtime, statement_id: int) -> Row[Any] | None:
+    with runtime.billing_db.reading() as connection:
+        return connection.execute(select(statements).where(statements.c.id == statement_id)).first()
+
+
+def entries_page(
+    runtime: Runtime, statement: Row[Any], before: int | None = None, size: int = PAGE_SIZE
+) -> Page:
+    last = statement.last_entry_id if before is None else min(before - 1, statement.last_entry_id)
+    query = _rows(statement.merchant_id, statement.first_entry_id, last)
+    return newest_first(runtime.billing_db, query, ledger.c.id, None, size)
+
+
+def every_entry(runtime: Runtime, statement: Row[Any]) -> Iterator[Row[Any]]:
+    return every_row(partial(entries_page, runtime, statement))
+
+
+def entries_of_click(runtime: Runtime, click_id: int) -> Sequence[Row[Any]]:
+    """Its charge and credit, each with the `statement_id` that it is on, if it is yet."""
+    on_it = and_(
+        statements.c.merchant_id == ledger.c.merchant_id,
+        ledger.c.id.between(statements.c.first_entry_id, statements.c.last_entry_id),
+    )
+    query = (
+        select(ledger, statements.c.id.label("statement_id"))
+        .outerjoin(statements, on_it)
+        .where(ledger.c.click_id == click_id)
+    )
+    with runtime.billing_db.reading() as connection:
+        return connection.execute(query.order_by(ledger.c.id)).all()
+
+
+def month_after(month: date) -> date:
+    return (month.replace(day=1) + timedelta(days=31)).replace(day=1)
+
+
+def _next_draft(runtime: Runtime, merchant: Row[Any]) -> dict[str, Any] | None:
+    now = runtime.now()
+    with runtime.billing_db.reading() as connection:
+        previous = connection.execute(
+            select(statements.c.month, statements.c.last_entry_id)
+            .where(statements.c.merchant_id == merchant.id)
+            .order_by(statements.c.month.desc())
+            .limit(1)
+        ).first()
+        unstated = and_(
+            ledger.c.merchant_id == merchant.id,
+            ledger.c.id > (previous.last_entry_id if previous else 0),
+        )
+        first = connection.execute(
+            select(ledger.c.id, ledger.c.at).where(unstated).order_by(ledger.c.id).limit(1)
+        ).first()
+        if first is None:
+            return None
+        month = first.at.date().replace(day=1)
+        if previous:
+            # An entry that was committed just after its month's statement goes on the next.
+            month = max(month, month_after(previous.month))
+        end = datetime.combine(month_after(month), time.min, UTC)
+        if now < end:
+            return None
+        last = connection.scalar(select(func.max(ledger.c.id)).where(unstated, ledger.c.at < end))
+        lines = lines_between(connection, merchant.id, first.id, last or first.id)
+    exact_total = sum(line.subtotal for line in lines)
+    return {
+        "merchant_id": merchant.id,
+        "merchant_name": merchant.name,
+        "month": month,
+        "issued_at": now,
+        "first_entry_id": first.id,
+        "last_entry_id": last,
+        "lines": lines,
+        "exact_total": exact_total,
+        "total": to_cents(exact_total),
+        "currency": CURRENCY,
+    }
+
+
+def _entries(merchant_id: int, first: int, last: int) -> ColumnElement[bool]:
+    return and_(ledger.c.merchant_id == merchant_id, ledger.c.id.between(first, last))
+
+
+def _rows(merchant_id: int, first: int, last: int) -> Select[Any]:
+    return (
+        select(ledger, clicks.c.external_id, clicks.c.title)
+        .join(clicks, clicks.c.id == ledger.c.click_id)
+        .where(_entries(merchant_id, first, last))
+    )

@@ -1,0 +1,99 @@
+"""What follows from billing's rows. Every step here is safe to repeat, and to stop halfway."""
+
+from datetime import date
+
+from sqlalchemy import exists, select, update
+
+from app.billing.budgets import DAILY, Budget, Limit, every_budget
+from app.billing.mail import mail_budget_notice, mail_statement
+from app.billing.statements import issue_statements
+from app.billing.tables import budgets, mailed_statements, statements
+from app.billing.visitors import erase_old_visitors
+from app.database.bulk import among
+from app.merchants.tables import merchants
+from app.runtime import Runtime
+from app.tasks.requests import run_soon
+
+WARNING_PERCENT = 80
+
+
+def announce(runtime: Runtime) -> bool:
+    """Hide the merchants whose budget is spent, show the others, and send budget mail.
+
+    Return whether any merchant was hidden or shown.
+    """
+    with runtime.billing_db.lock("budgets"):
+        today = runtime.now().date()
+        standing = every_budget(runtime, today)
+        flipped = _mark_spent(
+            runtime, {m for m, (budget, _) in standing.items() if budget.is_spent}
+        )
+        for merchant_id, (budget, mailed) in standing.items():
+            due = _notices(merchant_id, budget, today)
+            if any(key not in mailed for key in due):
+                _mail(runtime, merchant_id, budget, due, mailed)
+    return flipped
+
+
+def close_books(runtime: Runtime) -> int:
+    """Issue and mail the statements that are due, and erase old visitors. Count the statements."""
+    issued = publish_statements(runtime)
+    erase_old_visitors(runtime)
+    return issued
+
+
+def publish_statements(runtime: Runtime) -> int:
+    issued = issue_statements(runtime)
+    unmailed = ~exists().where(mailed_statements.c.statement_id == statements.c.id)
+    with runtime.billing_db.reading() as connection:
+        due = connection.execute(select(statements).where(unmailed)).all()
+    for statement in due:
+        with runtime.db.writing() as connection:
+            mail_statement(runtime, connection, statement)
+        note = runtime.billing_db.upsert(mailed_statements).values(statement_id=statement.id)
+        with runtime.billing_db.writing() as connection:
+            connection.execute(note.on_conflict_do_nothing())
+    return issued
+
+
+def _mark_spent(runtime: Runtime, spent: set[int]) -> bool:
+    with runtime.db.reading() as connection:
+        marked = set(connection.scalars(select(merchants.c.id).where(merchants.c.budget_spent)))
+    if marked == spent:
+        return False
+    with runtime.db.writing() as connection:
+        connection.execute(
+            update(merchants)
+            .where(among(merchants.c.id, marked ^ spent))
+            .values(budget_spent=among(merchants.c.id, spent))
+        )
+        run_soon(connection, "settle", runtime.now())
+    return True
+
+
+def _notices(merchant_id: int, budget: Budget, today: date) -> dict[str, Limit]:
+    """The notices in force, each under a key that is new when the period or the limit is."""
+    notices = {}
+    for limit in budget.limits:
+        reached = budget.has_reached(limit)
+        # A budget of nothing is a pause that the merchant chose.
+        if limit.amount and (reached or limit.spent * 100 >= limit.amount * WARNING_PERCENT):
+            period = f"{today}" if limit.period == DAILY else f"{today:%Y-%m}"
+            stage = "spent" if reached else "low"
+            notices[f"budget/{merchant_id}/{period}/{limit.amount}/{stage}"] = limit
+    return notices
+
+
+def _mail(
+    runtime: Runtime, merchant_id: int, budget: Budget, due: dict[str, Limit], mailed: list[str]
+) -> None:
+    with runtime.db.writing() as connection:
+        for key, limit in due.items():
+            if key not in mailed:
+                reached = budget.has_reached(limit)
+                mail_budget_notice(runtime, connection, merchant_id, limit, reached, key)
+    # After a crash just here, the outbox knows the keys and sends nothing twice.
+    with runtime.billing_db.writing() as connection:
+        connection.execute(
+            update(budgets).where(budgets.c.merchant_id == merchant_id).values(mailed=list(due))
+        )

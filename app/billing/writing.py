@@ -1,0 +1,35 @@
+"""The one way to change a merchant's money."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from sqlalchemy import Connection, insert
+
+from app.billing.amounts import CURRENCY
+from app.billing.tables import ledger
+from app.runtime import Runtime
+
+_LOCK_MERCHANT = "SELECT pg_advisory_xact_lock(1, %s::integer)"
+_ADD_ENTRY = insert(ledger)
+
+
+@contextmanager
+def writing(runtime: Runtime, merchant_id: int) -> Iterator[Connection]:
+    """A transaction that no other of this merchant's overlaps.
+
+    So a budget that was read still holds at the commit, and a merchant's ledger entries commit in
+    the order of their ids. SQLite has one writer anyway.
+    """
+    with runtime.billing_db.writing() as connection:
+        if not runtime.billing_db.is_sqlite:
+            connection.exec_driver_sql(_LOCK_MERCHANT, (merchant_id,))
+        yield connection
+
+
+def add_entry(
+    connection: Connection, merchant_id: int, click_id: int, kind: str, amount: int, now: datetime
+) -> None:
+    """Nothing else writes to the ledger."""
+    entry = {"merchant_id": merchant_id, "click_id": click_id, "kind": kind, "amount": amount}
+    connection.execute(_ADD_ENTRY, entry | {"currency": CURRENCY, "at": now})

@@ -1,0 +1,43 @@
+"""An admin lets a merchant's offers go public, or takes them off."""
+
+from sqlalchemy import update
+
+from app.errors import Refusal
+from app.merchants.mail import mail_merchant
+from app.merchants.tables import APPROVED, SUSPENDED, merchants
+from app.notices.audit import Event, record
+from app.runtime import Runtime
+from app.tasks.requests import run_soon
+
+MAX_REASON_LENGTH = 1000
+
+
+def approve_merchant(runtime: Runtime, merchant_id: int, by: str) -> bool:
+    """False if it was approved already."""
+    text = "Shoppers will see its offers as soon as they are pulled and matched."
+    return _set_status(runtime, merchant_id, APPROVED, text, by)
+
+
+def suspend_merchant(runtime: Runtime, merchant_id: int, reason: str, by: str) -> bool:
+    """Also turns down one that is waiting for approval. False if it was suspended already."""
+    if not 0 < len(reason) <= MAX_REASON_LENGTH:
+        raise Refusal(f"Tell the merchant why, in up to {MAX_REASON_LENGTH:,} characters.")
+    text = f"Shoppers do not see its offers, and you pay for no clicks. The reason:\n\n{reason}"
+    return _set_status(runtime, merchant_id, SUSPENDED, text, by, reason=reason)
+
+
+def _set_status(
+    runtime: Runtime, merchant_id: int, status: str, text: str, by: str, **details: str
+) -> bool:
+    change = update(merchants).where(merchants.c.id == merchant_id, merchants.c.status != status)
+    with runtime.db.writing() as connection:
+        name = connection.scalar(change.values(status=status).returning(merchants.c.name))
+        if name is None:
+            return False
+        now = runtime.now()
+        event = Event.MERCHANT_APPROVED if status == APPROVED else Event.MERCHANT_SUSPENDED
+        record(connection, event, by, now, merchant_id, name=name, **details)
+        run_soon(connection, "settle", now)
+        body = f"Your shop is {status}. {text}\n\n{runtime.settings.base_url}/portal/\n"
+        mail_merchant(connection, merchant_id, f"Your shop is {status}", body, now)
+    return True

@@ -1,0 +1,32 @@
+"""Reading the audit log."""
+
+from flask import render_template
+from sqlalchemy import select
+
+from app.database.paging import newest_first
+from app.notices.audit import Event, describe
+from app.notices.audit_tables import audit_log
+from app.web.admin.lookups import merchant_names
+from app.web.arguments import id_argument, next_page_url, text_argument
+from app.web.back_office import admin, in_menu
+from app.web.current import runtime
+
+
+@admin.get("/audit")
+@in_menu("Audit log", order=70)
+def audit() -> str:
+    wanted = {
+        "event": text_argument("event"),
+        "actor": text_argument("actor").lower(),
+        "merchant_id": id_argument("merchant_id"),
+    }
+    query = select(audit_log).filter_by(**{name: value for name, value in wanted.items() if value})
+    page = newest_first(runtime().db, query, audit_log.c.id, id_argument("before"))
+    return render_template(
+        "admin/audit.html",
+        rows=page.rows,
+        describe=describe,
+        events=sorted(event.name.lower() for event in Event),
+        names=merchant_names(row.merchant_id for row in page.rows),
+        next_url=next_page_url("before", page.next_key),
+    )

@@ -1,0 +1,157 @@
+"""Finding a listing; merging, splitting and undoing."""
+
+import re
+
+from flask import abort, flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import ColumnElement, func, or_, select, true
+
+from app.catalog.addresses import listing_path
+from app.catalog.decisions import deciding, split, undo
+from app.catalog.explanations import why_matched
+from app.catalog.listing_view import listings_with_gtin
+from app.catalog.search.candidates import product_words
+from app.catalog.tables import decisions, listings, offers
+from app.database.paging import Page, newest_first, oldest_first
+from app.merchants.tables import merchants
+from app.notices.audit import Event
+from app.web.admin.differences import Comparison, Side, marked_words, read_sides
+from app.web.admin.match_review import SAME, decide
+from app.web.arguments import (
+    back_to,
+    counted,
+    id_argument,
+    next_page_url,
+    text_argument,
+    ticked_ids,
+)
+from app.web.audited import note
+from app.web.back_office import admin, in_menu
+from app.web.current import runtime
+from app.web.login import current_user
+from feeds.identifiers import canonical_gtin
+from matching.terms import terms
+
+_NUMBER_OR_URL = re.compile(r"(?:\S*/(?:p|listings)/)?([0-9]{1,18})(?:[/?#]\S*)?")
+_MOST_FOUND, _MOST_TERMS, _OFFERS_PER_PAGE = 20, 12, 200
+
+
+@admin.get("/listings", endpoint="listings")
+@in_menu("Listings", order=35)
+def find_listings() -> str:
+    words = text_argument("q")
+    page = Page([], None) if words else _decisions(true(), id_argument("before"))
+    return render_template(
+        "admin/listings.html",
+        found=_found(words),
+        decisions=page.rows,
+        next_url=next_page_url("before", page.next_key),
+    )
+
+
+@admin.get("/listings/<int:listing_id>")
+def listing(listing_id: int) -> ResponseReturnValue:
+    shown = _side(listing_id).listing
+    if shown.merged_into:
+        return redirect(url_for(".listing", listing_id=shown.merged_into))
+    its_offers = (
+        select(offers, merchants.c.name.label("merchant_name"))
+        .join(merchants, merchants.c.id == offers.c.merchant_id)
+        .where(offers.c.listing_id == listing_id)
+    )
+    page = oldest_first(
+        runtime().db, its_offers, offers.c.id, id_argument("after"), _OFFERS_PER_PAGE
+    )
+    about_it = or_(decisions.c.listing_id == listing_id, decisions.c.other_listing_id == listing_id)
+    return render_template(
+        "admin/listing.html",
+        listing=shown,
+        public_url=listing_path(shown.id, shown.slug),
+        offers=page.rows,
+        next_url=next_page_url("after", page.next_key),
+        why_matched=why_matched,
+        marked_words=marked_words,
+        found=[
+            side
+            for side in _found(text_argument("q"))
+            if side.listing.id != listing_id and side.listing.vertical == shown.vertical
+        ],
+        decisions=_decisions(about_it, None).rows,
+    )
+
+
+@admin.get("/listings/<int:listing_id>/merge/<int:other_listing_id>")
+def compare(listing_id: int, other_listing_id: int) -> str:
+    pair = Comparison(*map(_side, sorted((listing_id, other_listing_id))))
+    return render_template("admin/merge.html", pair=pair, marked_words=marked_words)
+
+
+@admin.post("/listings/<int:listing_id>/merge/<int:other_listing_id>")
+def merge_listings(listing_id: int, other_listing_id: int) -> ResponseReturnValue:
+    with deciding(runtime()) as write:
+        decide(write, listing_id, other_listing_id, SAME)
+    flash("The two are one listing now.")
+    return redirect(url_for(".listing", listing_id=min(listing_id, other_listing_id)), 303)
+
+
+@admin.post("/listings/<int:listing_id>/split")
+def split_listing(listing_id: int) -> ResponseReturnValue:
+    offer_ids = ticked_ids("offer")
+    moved = counted(len(offer_ids), "offer")
+    with deciding(runtime()) as write:
+        decision = split(write, listing_id, offer_ids, current_user.email)
+        note(
+            write.connection,
+            Event.LISTING_SPLIT,
+            listing=listing_id,
+            offers=moved,
+            decision=decision,
+        )
+    flash(f"Moved {moved} to a new listing.")
+    return redirect(url_for(".listing", listing_id=listing_id), 303)
+
+
+@admin.post("/listings/decisions/<int:decision_id>/undo")
+def undo_decision(decision_id: int) -> ResponseReturnValue:
+    with deciding(runtime()) as write:
+        undo(write, decision_id)
+        note(write.connection, Event.DECISION_UNDONE, decision=decision_id)
+    flash("The decision is undone.")
+    return back_to(url_for(".listings"))
+
+
+def _side(listing_id: int) -> Side:
+    with runtime().db.reading() as connection:
+        return read_sides(connection, [listing_id]).get(listing_id) or abort(404)
+
+
+def _found(text: str) -> list[Side]:
+    """By number, URL or GTIN, and products by the words of their titles too."""
+    if not text:
+        return []
+    ids: list[int] = []
+    with runtime().db.reading() as connection:
+        if gtin := canonical_gtin(text):
+            ids += listings_with_gtin(connection, gtin)
+        if named := _NUMBER_OR_URL.fullmatch(text):
+            current = select(func.coalesce(listings.c.merged_into, listings.c.id))
+            ids += connection.scalars(current.where(listings.c.id == int(named[1])))
+        if not ids and (words := terms(text[:300])[:_MOST_TERMS]):
+            ids = product_words(runtime()).nearest(words, _MOST_FOUND)
+        sides = read_sides(connection, ids)
+    # The index may be a moment behind a merge.
+    return [sides[i] for i in dict.fromkeys(ids) if i in sides and not sides[i].listing.merged_into]
+
+
+def _decisions(which: ColumnElement[bool], before: int | None) -> Page:
+    one, other = listings.alias(), listings.alias()
+    query = (
+        select(
+            *(column for column in decisions.c if column is not decisions.c.before),
+            one.c.title,
+            other.c.title.label("other_title"),
+        )
+        .join(one, one.c.id == decisions.c.listing_id)
+        .join(other, other.c.id == decisions.c.other_listing_id)
+    )
+    return newest_first(runtime().db, query.where(which), decisions.c.id, before)

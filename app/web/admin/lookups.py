@@ -1,0 +1,38 @@
+"""What several admin pages look up."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from flask import abort, g
+from sqlalchemy import Connection, Row, select
+
+from app.database.bulk import among
+from app.merchants.tables import merchants
+from app.web.current import runtime
+
+
+def merchant_or_404(merchant_id: int) -> Row[Any]:
+    with runtime().db.reading() as connection:
+        found = connection.execute(select(merchants).where(merchants.c.id == merchant_id)).first()
+    return found or abort(404)
+
+
+def merchant_names(ids: Iterable[int | None]) -> dict[int, str]:
+    """For rows of billing's database, which cannot be joined to merchants."""
+    query = select(merchants.c.id, merchants.c.name)
+    with runtime().db.reading() as connection:
+        rows = connection.execute(query.where(among(merchants.c.id, set(filter(None, ids)))))
+        return {row.id: row.name for row in rows}
+
+
+def queue_length(count: Callable[[Connection], int | None]) -> Callable[[], int]:
+    """Counts once in a request, for the menu and the page alike."""
+
+    def length() -> int:
+        lengths = g.setdefault("queue_lengths", {})
+        if count not in lengths:
+            with runtime().db.reading() as connection:
+                lengths[count] = count(connection) or 0
+        return lengths[count]
+
+    return length

@@ -1,0 +1,99 @@
+"""The review queue: pairs of listings that may be one product, answered a page at a time."""
+
+from flask import flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import func, select
+
+from app.catalog.decisions import deciding, keep_apart, merge
+from app.catalog.reviews import count_reviews, kept_apart, open_reviews
+from app.catalog.tables import listings, reviews
+from app.catalog.writing import CatalogWrite
+from app.errors import Refusal
+from app.notices.audit import Event
+from app.web.admin.differences import Comparison, marked_words, read_sides
+from app.web.admin.lookups import queue_length
+from app.web.arguments import as_id, counted, id_argument, next_page_url
+from app.web.audited import note
+from app.web.back_office import admin, in_menu
+from app.web.current import runtime
+from app.web.login import current_user
+
+PAGE_SIZE = 20
+SAME, DIFFERENT = "same", "different"
+_VERDICTS = {
+    SAME: (merge, Event.LISTINGS_MERGED),
+    DIFFERENT: (keep_apart, Event.LISTINGS_KEPT_APART),
+}
+_waiting = queue_length(count_reviews)
+
+
+@admin.get("/matches")
+@in_menu("Matches", order=10, count=_waiting)
+def matches() -> ResponseReturnValue:
+    passed = id_argument("after") or 0  # how many were left for later
+    with runtime().db.reading() as connection:
+        queue = open_reviews(connection, PAGE_SIZE, passed)
+        sides = read_sides(
+            connection, (end for r in queue for end in (r.listing_id, r.candidate_id))
+        )
+    if passed and not queue:
+        return redirect(url_for(".matches"))
+    following = passed + PAGE_SIZE
+    return render_template(
+        "admin/matches.html",
+        cases=[(r, Comparison(sides[r.candidate_id], sides[r.listing_id])) for r in queue],
+        marked_words=marked_words,
+        waiting=_waiting(),
+        next_url=next_page_url("after", following if following < _waiting() else None),
+    )
+
+
+@admin.post("/matches")
+def answer_matches() -> ResponseReturnValue:
+    """Each answer is a field named for the pair that was shown, as in pair-12-345=same."""
+    shown = {
+        _pair(name): answer for name, answer in request.form.items() if name.startswith("pair-")
+    }
+    answers = {pair: answer for pair, answer in shown.items() if answer in _VERDICTS}
+    if len(answers) > PAGE_SIZE:
+        raise Refusal(f"Answer at most {PAGE_SIZE} pairs at a time.")
+    with deciding(runtime()) as write:
+        fresh = [pair for pair in answers if _is_open(write, pair)]
+        # "Different" goes first, so that no chain of merges can join two that were told apart.
+        fresh.sort(key=lambda pair: answers[pair] == SAME)
+        saved = sum(_answer(write, pair, answers[pair]) for pair in fresh)
+    flash(f"Saved {counted(saved, 'answer')}.")
+    if dropped := len(answers) - saved:
+        why = "the pair was answered meanwhile, or another answer says the opposite"
+        flash(f"Left out {counted(dropped, 'answer')}: {why}.", "warn")
+    passed = (id_argument("after") or 0) + len(shown) - len(answers)
+    return redirect(url_for(".matches", after=passed or None), 303)
+
+
+def decide(write: CatalogWrite, a: int, b: int, answer: str) -> None:
+    operation, event = _VERDICTS[answer]
+    decision_id = operation(write, a, b, current_user.email)
+    note(write.connection, event, a=a, b=b, decision=decision_id)
+
+
+def _pair(field_name: str) -> tuple[int, int]:
+    older, _, newer = field_name.removeprefix("pair-").partition("-")
+    return as_id(older), as_id(newer)
+
+
+def _is_open(write: CatalogWrite, pair: tuple[int, int]) -> bool:
+    review = select(reviews.c.id).filter_by(candidate_id=pair[0], listing_id=pair[1])
+    return write.connection.scalar(review) is not None
+
+
+def _answer(write: CatalogWrite, pair: tuple[int, int], answer: str) -> bool:
+    current = select(func.coalesce(listings.c.merged_into, listings.c.id))
+    a, b = (
+        write.connection.execute(current.where(listings.c.id == end)).scalar_one() for end in pair
+    )
+    if a == b:
+        return True  # earlier answers of this page have joined them
+    if answer == SAME and any(other == b for _, _, other in kept_apart(write.connection, [a])):
+        return False
+    decide(write, a, b, answer)
+    return True

@@ -1,0 +1,124 @@
+"""Merchants: approving and suspending them, and each one's feeds, money and clicks."""
+
+from flask import flash, render_template, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import func, or_, select
+
+from app.billing.budgets import budget_of
+from app.billing.rates import rates_in_force
+from app.billing.statements import statements_page
+from app.billing.totals import billed_by_merchant
+from app.catalog.tables import LIVE, offers
+from app.database.paging import newest_first
+from app.merchants.account_tables import users
+from app.merchants.approval import MAX_REASON_LENGTH, approve_merchant, suspend_merchant
+from app.merchants.tables import APPROVED, PENDING, SUSPENDED, feeds, merchants
+from app.web import billing_pages
+from app.web.admin.feed_health import feed_rows
+from app.web.admin.lookups import merchant_or_404, queue_length
+from app.web.arguments import (
+    back_to,
+    counted,
+    id_argument,
+    next_page_url,
+    text_argument,
+    ticked_ids,
+)
+from app.web.back_office import admin, in_menu
+from app.web.current import runtime
+from app.web.login import current_user
+
+_SAMPLE_OFFERS, _SAMPLED_FEEDS = 5, 4
+
+_pending = queue_length(
+    lambda connection: connection.scalar(select(func.count()).where(merchants.c.status == PENDING))
+)
+
+
+@admin.get("/merchants", endpoint="merchants")
+@in_menu("Merchants", order=30, count=_pending)
+def merchant_list() -> str:
+    words, status = text_argument("q"), text_argument("status")
+    if not (words or status) and _pending():
+        status = PENDING
+    feed_count = select(func.count()).where(feeds.c.merchant_id == merchants.c.id)
+    query = select(merchants, feed_count.scalar_subquery().label("feeds"))
+    statuses = PENDING, APPROVED, SUSPENDED
+    if status in statuses:
+        query = query.where(merchants.c.status == status)
+    if words:
+        named = merchants.c.name, merchants.c.slug, merchants.c.email
+        query = query.where(or_(*(name.icontains(words, autoescape=True) for name in named)))
+    page = newest_first(runtime().db, query, merchants.c.id, id_argument("before"))
+    today = runtime().now().date()
+    return render_template(
+        "admin/merchants.html",
+        merchants=page.rows,
+        status=status,
+        statuses=statuses,
+        billed=billed_by_merchant(runtime(), today.replace(day=1), today),
+        next_url=next_page_url("before", page.next_key),
+    )
+
+
+@admin.get("/merchants/<int:merchant_id>")
+def merchant(merchant_id: int) -> str:
+    found = merchant_or_404(merchant_id)
+    its_feeds = feed_rows(feeds.c.merchant_id == merchant_id, None).rows
+    sample = select(offers.c.title, offers.c.url, offers.c.price, offers.c.currency).where(
+        offers.c.state == LIVE
+    )
+    with runtime().db.reading() as connection:
+        logins = connection.scalars(select(users.c.email).where(users.c.merchant_id == merchant_id))
+        emails = logins.all()
+        samples = [
+            offer
+            for feed in its_feeds[:_SAMPLED_FEEDS]
+            for offer in connection.execute(
+                sample.where(offers.c.feed_id == feed.id).limit(_SAMPLE_OFFERS)
+            )
+        ]
+    page = statements_page(runtime(), merchant_id, id_argument("before"))
+    return render_template(
+        "admin/merchant.html",
+        merchant=found,
+        logins=emails,
+        feeds=its_feeds,
+        samples=samples,
+        budget=budget_of(runtime(), merchant_id),
+        rates=rates_in_force(runtime(), merchant_id),
+        statements=page.rows,
+        next_url=next_page_url("before", page.next_key),
+        longest_reason=MAX_REASON_LENGTH,
+    )
+
+
+@admin.post("/merchants/approve")
+def approve_merchants() -> ResponseReturnValue:
+    ids = ticked_ids("merchant")
+    count = sum(approve_merchant(runtime(), each, current_user.email) for each in ids)
+    flash(f"Approved {counted(count, 'merchant')}.")
+    return back_to(url_for(".merchants"))
+
+
+@admin.post("/merchants/<int:merchant_id>/suspend")
+def suspend(merchant_id: int) -> ResponseReturnValue:
+    merchant_or_404(merchant_id)
+    suspend_merchant(runtime(), merchant_id, text_argument("reason"), current_user.email)
+    flash("The merchant is suspended.")
+    return back_to(url_for(".merchant", merchant_id=merchant_id))
+
+
+@admin.get("/merchants/<int:merchant_id>/clicks")
+def clicks(merchant_id: int) -> ResponseReturnValue:
+    return billing_pages.clicks_list(merchant_or_404(merchant_id))
+
+
+@admin.get("/merchants/<int:merchant_id>/clicks.csv")
+def clicks_csv(merchant_id: int) -> ResponseReturnValue:
+    return billing_pages.clicks_file(merchant_or_404(merchant_id))
+
+
+@admin.get("/merchants/<int:merchant_id>/clicks/<int:click_id>")
+def click(merchant_id: int, click_id: int) -> ResponseReturnValue:
+    return billing_pages.click_details(merchant_or_404(merchant_id), click_id)

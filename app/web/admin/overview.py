@@ -1,0 +1,27 @@
+"""The admin's first page: what is waiting, and how the month is going."""
+
+from flask import render_template
+
+from app.billing.totals import billed_by_merchant, totals_by_day
+from app.web.admin.lookups import merchant_names
+from app.web.back_office import admin, in_menu
+from app.web.billing_pages import daily_chart
+from app.web.current import runtime
+
+_TOP_MERCHANTS = 6
+
+
+@admin.get("/")
+@in_menu("Overview", order=0)
+def overview() -> str:
+    today = runtime().now().date()
+    month = today.replace(day=1)
+    billed = billed_by_merchant(runtime(), month, today)
+    top = sorted(billed.items(), key=lambda pair: -pair[1].amount)[:_TOP_MERCHANTS]
+    return render_template(
+        "admin/overview.html",
+        days=totals_by_day(runtime(), None, month, today),
+        chart=daily_chart(None, None, today),
+        top=top,
+        names=merchant_names(merchant_id for merchant_id, _ in top),
+    )

@@ -1,0 +1,76 @@
+"""Setting what a click costs."""
+
+from flask import flash, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from app.billing.amounts import in_words, read_typed
+from app.billing.rates import Scope, rates_in_force, set_rate
+from app.billing.tables import EVERY_MERCHANT
+from app.billing.upkeep import announce
+from app.errors import Refusal
+from app.merchants.registry import find_merchant
+from app.notices.audit import Event
+from app.web.admin.category_choice import typed_category
+from app.web.admin.lookups import merchant_names, merchant_or_404
+from app.web.arguments import back_to, id_argument, text_argument
+from app.web.audited import audited
+from app.web.back_office import admin, in_menu
+from app.web.billing_pages import scope_words
+from app.web.current import runtime
+from feeds.item import VERTICALS
+from feeds.money import PLACES
+
+
+@admin.get("/rates")
+@in_menu("Rates", order=50)
+def rates() -> str:
+    in_force = rates_in_force(runtime())
+    names = merchant_names(scope.merchant_id for scope in in_force)
+    return render_template("admin/rates.html", rates=in_force, names=names, verticals=VERTICALS)
+
+
+@admin.post("/rates")
+def save_rate() -> ResponseReturnValue:
+    amount = read_typed(text_argument("rate"), "The rate", PLACES)
+    scope = Scope(_typed_merchant(), *_typed_place())
+    return _change(scope, amount, Event.RATE_SET, "The rate holds from the next click on.")
+
+
+@admin.post("/rates/remove")
+def remove_rate() -> ResponseReturnValue:
+    merchant_id = id_argument("merchant_id") or EVERY_MERCHANT
+    scope = Scope(merchant_id, text_argument("vertical"), text_argument("category_id"))
+    if scope == Scope() or scope not in rates_in_force(runtime()):
+        raise Refusal("There is no such rate to remove.")
+    return _change(scope, None, Event.RATE_REMOVED, "The rate is removed.")
+
+
+def _change(scope: Scope, amount: int | None, event: Event, message: str) -> ResponseReturnValue:
+    payer = merchant_or_404(scope.merchant_id).name if scope.merchant_id else "every merchant"
+    details = {"payer": payer, "place": scope_words(scope)}
+    if amount is not None:
+        details["rate"] = in_words(amount)
+    with audited(event, scope.merchant_id or None, **details):
+        set_rate(runtime(), scope, amount)
+    announce(runtime())
+    flash(message)
+    return back_to(url_for(".rates"))
+
+
+def _typed_merchant() -> int:
+    if not (slug := text_argument("merchant")):
+        return EVERY_MERCHANT
+    with runtime().db.reading() as connection:
+        if found := find_merchant(connection, slug.lower()):
+            return found.id
+    raise Refusal(f"No merchant has the slug “{slug[:100]}”.")
+
+
+def _typed_place() -> tuple[str, str]:
+    vertical, text = text_argument("vertical"), text_argument("category")
+    if vertical and vertical not in VERTICALS:
+        raise Refusal("Choose a vertical from the list.")
+    if not text:
+        return vertical, ""
+    place = typed_category(text, vertical or None)
+    return place.vertical, place.id if place.parent_id else ""

@@ -1,0 +1,36 @@
+"""Shoppers' reports of a wrong price or product."""
+
+from flask import flash, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from app.database.paging import PAGE_SIZE
+from app.notices.audit import Event
+from app.shoppers.reports import KINDS, count_open_reports, open_reports, resolve_report
+from app.web.admin.lookups import queue_length
+from app.web.arguments import back_to, counted, id_argument, next_page_url, ticked_ids
+from app.web.audited import note
+from app.web.back_office import admin, in_menu
+from app.web.current import runtime
+from app.web.login import current_user
+
+
+@admin.get("/reports")
+@in_menu("Reports", order=20, count=queue_length(count_open_reports))
+def reports() -> str:
+    with runtime().db.reading() as connection:
+        rows = open_reports(connection, id_argument("after") or 0, PAGE_SIZE + 1)
+    next_url = next_page_url("after", rows[PAGE_SIZE - 1].id if rows[PAGE_SIZE:] else None)
+    return render_template(
+        "admin/reports.html", reports=rows[:PAGE_SIZE], kinds=KINDS, next_url=next_url
+    )
+
+
+@admin.post("/reports")
+def resolve_reports() -> ResponseReturnValue:
+    ids, by, now = ticked_ids("report"), current_user.email, runtime().now()
+    with runtime().db.writing() as connection:
+        closed = [each for each in ids if resolve_report(connection, each, by, now)]
+        if closed:
+            note(connection, Event.REPORTS_CLOSED, reports=", ".join(map(str, closed)))
+    flash(f"Closed {counted(len(closed), 'report')}.")
+    return back_to(url_for(".reports"))

@@ -1,0 +1,91 @@
+"""A merchant's budget, rates and statements, and whether its links carry our click id."""
+
+import re
+from typing import Any
+
+from flask import abort, flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import Row, update
+
+from app.billing.amounts import in_words, read_typed
+from app.billing.budgets import budget_of, set_budget
+from app.billing.rates import rates_in_force
+from app.billing.statements import find_statement, statements_page
+from app.billing.upkeep import WARNING_PERCENT, announce
+from app.errors import Refusal
+from app.merchants.tables import merchants
+from app.notices.audit import Event
+from app.web import billing_pages
+from app.web.arguments import id_argument, next_page_url, text_argument
+from app.web.audited import audited
+from app.web.back_office import in_menu, portal
+from app.web.current import runtime
+from app.web.login import current_merchant
+from feeds.money import to_text
+
+_PARAMETER = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
+
+
+@portal.get("/billing")
+@in_menu("Billing", order=35)
+def billing() -> ResponseReturnValue:
+    merchant = current_merchant()
+    page = statements_page(runtime(), merchant.id, id_argument("before"))
+    return render_template(
+        "portal/billing.html",
+        merchant=merchant,
+        budget=budget_of(runtime(), merchant.id),
+        warning_percent=WARNING_PERCENT,
+        rates=rates_in_force(runtime(), merchant.id),
+        statements=page.rows,
+        next_url=next_page_url("before", page.next_key),
+        to_text=to_text,
+    )
+
+
+@portal.post("/billing/budget")
+def save_budget() -> ResponseReturnValue:
+    merchant_id = current_merchant().id
+    limits = {
+        period: read_typed(text, f"The {period} budget", places=2) if text else None
+        for period, text in ((name, text_argument(name)) for name in ("daily", "monthly"))
+    }
+    words = {p: "no limit" if most is None else in_words(most) for p, most in limits.items()}
+    with audited(Event.BUDGET_SET, merchant_id, **words):
+        set_budget(runtime(), merchant_id, **limits)
+    announce(runtime())
+    flash("Your budget is saved. It holds from the next click on.")
+    return redirect(url_for(".billing"), 303)
+
+
+@portal.post("/billing/click-id")
+def save_click_id() -> ResponseReturnValue:
+    merchant_id, parameter = current_merchant().id, text_argument("parameter") or None
+    if parameter and not _PARAMETER.fullmatch(parameter):
+        raise Refusal(
+            "A parameter's name starts with a letter and has up to 40 letters, digits, dashes "
+            "and underscores."
+        )
+    with audited(Event.CLICK_ID_SET, merchant_id, parameter=parameter or "none") as connection:
+        connection.execute(
+            update(merchants)
+            .where(merchants.c.id == merchant_id)
+            .values(click_id_parameter=parameter)
+        )
+    flash(f"Your links now carry {'our' if parameter else 'no'} click id.")
+    return redirect(url_for(".billing"), 303)
+
+
+@portal.get("/billing/statements/<int:statement_id>")
+def statement(statement_id: int) -> ResponseReturnValue:
+    return billing_pages.statement_details(_own_statement(statement_id))
+
+
+@portal.get("/billing/statements/<int:statement_id>.csv")
+def statement_csv(statement_id: int) -> ResponseReturnValue:
+    return billing_pages.statement_file(_own_statement(statement_id))
+
+
+def _own_statement(statement_id: int) -> Row[Any]:
+    found = find_statement(runtime(), statement_id)
+    return found if found and found.merchant_id == current_merchant().id else abort(404)
