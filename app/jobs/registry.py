@@ -23,5 +23,6 @@ class Job:
 # One without `every` runs when `request_task` asks for it, as
 # function(runtime, progress, **arguments), and returns its result as something JSON can hold.
 JOBS = {
+    "price_alerts": Job("app.shoppers.alert_watch:send_due_alerts", every=timedelta(minutes=1)),
     "send_mail": Job("app.notices.sending:send_due_mail", QUICK, timedelta(seconds=30)),
 }

@@ -13,6 +13,7 @@ PARTS = [
     "app.web.rate_limits",
     "app.web.design",
     "app.web.published_files",
+    "app.web.shop.pages",
     "app.web.go",
     "app.web.back_office",
     "app.web.api.routes",

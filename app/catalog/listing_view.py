@@ -1,0 +1,206 @@
+"""A listing as shoppers see it. Pages, the API and price alerts all read it from here."""
+
+from collections import Counter
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, Row, bindparam, select
+
+from app.catalog.addresses import listing_path
+from app.catalog.families import relatives
+from app.catalog.offer_order import in_order
+from app.catalog.search.results import Market
+from app.catalog.tables import LIVE, listings, offer_details, offers
+from app.catalog.visibility import FEED_IS_SHOWN, OFFER_IS_SHOWN, OFFERS_WITH_SELLERS
+from app.database.bulk import among
+from app.merchants.tables import APPROVED, feeds, merchants
+
+
+class Offer(msgspec.Struct, gc=False):
+    id: int
+    feed_id: int
+    title: str
+    gtin: str | None
+    mpn: str | None
+    image: str | None
+    attributes: dict[str, Any] | None
+    country: str
+    currency: str
+    price: int
+    original_price: int | None
+    reference_price: int | None
+    price_since: datetime
+    availability: str
+    stock: int | None
+    condition: str
+    grade: str | None
+    battery: str | None
+    delivery_cost: int | None
+    delivery_days_min: int | None
+    delivery_days_max: int | None
+    pushed_at: datetime | None
+    unconfirmed_since: datetime | None
+    history_from: datetime | None
+    state: str
+    merchant_slug: str
+    merchant_name: str
+    confirmed_at: datetime | None
+    feed_is_shown: bool
+
+    @property
+    def market(self) -> Market:
+        return Market(self.country, self.currency)
+
+    @property
+    def second_hand(self) -> bool:
+        return self.condition != "new"
+
+    @property
+    def total(self) -> int | None:
+        return None if self.delivery_cost is None else self.price + self.delivery_cost
+
+    @property
+    def checked_at(self) -> datetime:
+        """When the merchant last vouched for this price."""
+        pulled = self.unconfirmed_since or self.confirmed_at or self.price_since
+        return max(pulled, self.pushed_at) if self.pushed_at else pulled
+
+
+class Listing(msgspec.Struct):
+    id: int
+    vertical: str
+    slug: str
+    title: str
+    brand: str | None
+    image: str | None
+    attributes: dict[str, Any] | None
+    category_id: str | None
+    family_key: int | None
+    merged_into: int | None
+    revision: int
+    offers: list[Offer] = []  # those that are shown, in every market
+    former_offers: list[Offer] = []  # approved merchants' that are retired, lapsed or hidden
+
+    @property
+    def path(self) -> str:
+        return listing_path(self.id, self.slug)
+
+    @property
+    def markets(self) -> list[Market]:
+        """Where it is on offer, or else where it was; most offers first."""
+        counts = Counter(offer.market for offer in self.offers or self.former_offers)
+        return sorted(counts, key=lambda market: (-counts[market], market))
+
+    @property
+    def stamp(self) -> tuple[int, frozenset[int]]:
+        """Changes with the offers that are shown; see `current_stamp`."""
+        return self.revision, frozenset(offer.feed_id for offer in self.offers)
+
+    def offers_in(self, market: Market) -> list[Offer]:
+        return in_order(offer for offer in self.offers if offer.market == market)
+
+    def market_for(self, preferred: Market) -> Market:
+        markets = self.markets
+        return preferred if preferred in markets or not markets else markets[0]
+
+
+class Details(msgspec.Struct):
+    description: str | None  # sanitised HTML
+    images: list[dict[str, str]]  # each has a url, and may have an alt
+
+
+_ID = bindparam("listing_id")
+_FROM_SELLER = {
+    "merchant_slug": merchants.c.slug,
+    "merchant_name": merchants.c.name,
+    "confirmed_at": feeds.c.confirmed_at,
+    "feed_is_shown": FEED_IS_SHOWN,
+}
+_LISTING = select(
+    *(listings.c[name] for name in Listing.__struct_fields__ if name in listings.c)
+).where(listings.c.id == _ID)
+_OFFERS = (
+    select(
+        *(_FROM_SELLER[n] if n in _FROM_SELLER else offers.c[n] for n in Offer.__struct_fields__)
+    )
+    .select_from(OFFERS_WITH_SELLERS)
+    .where(offers.c.listing_id == _ID, merchants.c.status == APPROVED)
+)
+_STAMP = (
+    select(listings.c.revision, offers.c.feed_id, OFFER_IS_SHOWN)
+    .select_from(
+        listings.outerjoin(offers, offers.c.listing_id == listings.c.id)
+        .outerjoin(feeds, feeds.c.id == offers.c.feed_id)
+        .outerjoin(merchants, merchants.c.id == feeds.c.merchant_id)
+    )
+    .where(listings.c.id == _ID)
+)
+_ON_OFFER = (
+    select(offers.c.listing_id)
+    .select_from(OFFERS_WITH_SELLERS)
+    .where(OFFER_IS_SHOWN)
+    .where(offers.c.country == bindparam("country"), offers.c.currency == bindparam("currency"))
+)
+_DETAILS = select(offer_details).where(
+    offer_details.c.offer_id.in_([bindparam("pictured"), bindparam("first"), bindparam("last")])
+)
+
+
+def read_listing(connection: Connection, listing_id: int) -> Listing | None:
+    """The listing, or the one that it was merged into: compare the ids to tell."""
+    row = connection.execute(_LISTING, {"listing_id": listing_id}).first()
+    if row is None:
+        return None
+    listing = Listing(*row)
+    if listing.merged_into:
+        return read_listing(connection, listing.merged_into)
+    for values in connection.execute(_OFFERS, {"listing_id": listing_id}).all():
+        offer = Offer(*values)
+        shown = offer.feed_is_shown and offer.state == LIVE
+        (listing.offers if shown else listing.former_offers).append(offer)
+    return listing
+
+
+def current_stamp(connection: Connection, listing_id: int) -> tuple[int, frozenset[int]] | None:
+    """What `Listing.stamp` would be now, in one small query."""
+    rows = connection.execute(_STAMP, {"listing_id": listing_id}).all()
+    if not rows:
+        return None
+    return rows[0][0], frozenset(feed_id for _, feed_id, shown in rows if shown)
+
+
+def details_of(connection: Connection, listing: Listing, market: Market) -> Details:
+    """The description and the pictures, from a few of the offers."""
+    sources = [offer for offer in listing.offers if offer.market == market]
+    sources = sources or listing.offers or listing.former_offers
+    if not sources:
+        return Details(None, [])
+    pictured = next((offer for offer in sources if offer.image == listing.image), sources[0])
+    ids = {"pictured": pictured.id, "first": sources[0].id, "last": sources[-1].id}
+    rows = connection.execute(_DETAILS, ids).all()
+    description = max((row.description or "" for row in rows), key=len, default="")
+    images = max((row.images or [] for row in rows), key=len, default=[])
+    if not images and listing.image:
+        images = [{"url": listing.image}]
+    return Details(description or None, images)
+
+
+def relatives_on_offer(connection: Connection, listing: Listing, market: Market) -> list[Row[Any]]:
+    """The rest of the family, as far as it can be bought in this market."""
+    family = relatives(connection, listing)
+    if not family:
+        return []
+    ids = among(offers.c.listing_id, (relative.id for relative in family))
+    on_offer = set(connection.scalars(_ON_OFFER.where(ids), market._asdict()))
+    return [relative for relative in family if relative.id in on_offer]
+
+
+def listings_with_gtin(connection: Connection, gtin: str) -> list[int]:
+    """Listings on which an approved merchant has, or had, an offer with these 14 digits."""
+    found = connection.scalars(
+        select(offers.c.listing_id)
+        .select_from(OFFERS_WITH_SELLERS)
+        .where(offers.c.gtin == gtin, merchants.c.status == APPROVED)
+    )
+    return [listing_id for listing_id, _ in Counter(filter(None, found)).most_common()]

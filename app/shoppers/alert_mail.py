@@ -1,0 +1,81 @@
+"""The two mails of a price alert, in the shopper's language."""
+
+import hmac
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from app.catalog.listing_view import Listing, Offer
+from app.catalog.search.results import Market
+from app.locales.formats import formats_for
+from app.locales.translations import language_prefix, translator_for
+from app.notices.outbox import queue_mail
+from app.runtime import Runtime
+
+CONFIRM, UNSUBSCRIBE = "confirm", "unsubscribe"
+
+
+def alert_token(runtime: Runtime, purpose: str, alert_id: int) -> str:
+    key = runtime.keys.lasting("price alerts")
+    return hmac.digest(key, f"{purpose} {alert_id}".encode(), "sha256")[:16].hex()
+
+
+def queue_confirmation(
+    runtime: Runtime, connection: Connection, alert: Row[Any], listing: Listing
+) -> None:
+    _ = translator_for(alert.language).gettext
+    paragraphs = [
+        _(
+            "You asked us to write when {title} costs {price} or less.",
+            title=listing.title,
+            price=_money(alert, alert.target_price),
+        ),
+        _("Confirm within three days:") + "\n" + _alert_link(runtime, alert, CONFIRM),
+        _("If this was not you, do nothing. The alert will not start."),
+    ]
+    subject, body = _("Confirm your price alert"), "\n\n".join(paragraphs)
+    queue_mail(connection, alert.email, subject, body, runtime.now())
+
+
+def queue_announcement(
+    runtime: Runtime, connection: Connection, alert: Row[Any], listing: Listing, offer: Offer
+) -> None:
+    _ = translator_for(alert.language).gettext
+    price, unsubscribe = _money(alert, offer.price), _alert_link(runtime, alert, UNSUBSCRIBE)
+    page = f"{listing.path}?market={Market(alert.country, alert.currency).code}"
+    paragraphs = [
+        _(
+            "{title} now costs {price} at {shop}, delivery aside. Your target was {target}.",
+            title=listing.title,
+            price=price,
+            shop=offer.merchant_name,
+            target=_money(alert, alert.target_price),
+        ),
+        _("See the offers:") + "\n" + _link(runtime, alert, page),
+        _("We will write again if it falls further. To unsubscribe:") + "\n" + unsubscribe,
+    ]
+    queue_mail(
+        connection,
+        alert.email,
+        _("Now {price}: {title}", price=price, title=listing.title),
+        "\n\n".join(paragraphs),
+        runtime.now(),
+        # RFC 8058: a mail program's own button posts to this address.
+        headers={
+            "List-Unsubscribe": f"<{unsubscribe}>",
+            "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
+        },
+    )
+
+
+def _money(alert: Row[Any], units: int) -> str:
+    return formats_for(alert.language, alert.country).money(units, alert.currency)
+
+
+def _alert_link(runtime: Runtime, alert: Row[Any], purpose: str) -> str:
+    token = alert_token(runtime, purpose, alert.id)
+    return _link(runtime, alert, f"/alerts/{purpose}/{alert.id}/{token}")
+
+
+def _link(runtime: Runtime, alert: Row[Any], path: str) -> str:
+    return runtime.settings.base_url + language_prefix(alert.language) + path

@@ -1,0 +1,43 @@
+"""The feed documentation for merchants. Its tables come from what the validator itself reads."""
+
+from flask import Blueprint, abort, render_template
+
+from app.web.current import runtime
+from feeds import limits
+from feeds.bundled_folders import EXAMPLES
+from feeds.formats import FORMATS
+from feeds.item import AVAILABILITIES, CONDITIONS, VERTICALS
+from feeds.problems import CATALOGUE
+from feeds.verticals import vertical
+
+blueprint = Blueprint("docs", __name__, url_prefix="/docs")
+
+
+@blueprint.get("", strict_slashes=False)
+def feed_format() -> str:
+    return render_template(
+        "docs/format.html",
+        formats=FORMATS.values(),
+        availabilities=AVAILABILITIES,
+        conditions=CONDITIONS,
+        limits=limits,
+        namespace=runtime().settings.public_feed_ns_base,
+    )
+
+
+@blueprint.get("/verticals")
+def verticals() -> str:
+    return render_template("docs/verticals.html", verticals=list(map(vertical, VERTICALS)))
+
+
+@blueprint.get("/verticals/<name>")
+def attributes(name: str) -> str:
+    if name not in VERTICALS:
+        abort(404)
+    example = (EXAMPLES / f"{name}.json").read_text(encoding="utf-8")
+    return render_template("docs/attributes.html", vertical=vertical(name), example=example)
+
+
+@blueprint.get("/problems")
+def problems() -> str:
+    return render_template("docs/problems.html", causes=sorted(CATALOGUE.items()))

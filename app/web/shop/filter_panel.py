@@ -1,0 +1,189 @@
+"""The filters and sort orders of a results page, in the shopper's words."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+from typing import Any, NamedTuple
+
+from app.catalog.search.parameters import parameters_of
+from app.catalog.search.results import (
+    BRAND,
+    CONDITION,
+    PRICE,
+    SHOP,
+    Bound,
+    ChoiceFacet,
+    Results,
+    Search,
+)
+from app.locales.translations import translatable
+from app.web.shop import wording
+from app.web.shop.view import View
+from feeds.item import VERTICALS
+from feeds.money import UNIT
+from feeds.verticals import Attribute, vertical
+
+_HEADINGS = {
+    BRAND: translatable("Brand"),
+    CONDITION: translatable("Condition"),
+    SHOP: translatable("Shop"),
+    PRICE: translatable("Price"),
+}
+_SORTS = {
+    "price": translatable("Lowest price"),
+    "-price": translatable("Highest price"),
+    "drop": translatable("Biggest price drop"),
+    "newest": translatable("Recently added"),
+}
+_SALARY_SORTS = {"-price": translatable("Highest salary"), "newest": _SORTS["newest"]}
+_SORTS_OF_VERTICAL = {
+    "vehicles": {
+        "-year": translatable("Newest model year"),
+        "mileage_km": translatable("Lowest mileage"),
+    },
+    "apartments": {"-area_m2": translatable("Largest area")},
+    "tickets": {"starts_at": translatable("Soonest")},
+    "trips": {"departure_date": translatable("Soonest")},
+}
+
+
+class Box(NamedTuple):
+    value: str
+    label: str
+    listings: str
+    checked: bool
+
+
+class End(NamedTuple):
+    parameter: str
+    value: str
+    hint: str
+
+
+class Group(NamedTuple):
+    """Either boxes to tick or the two ends of a range."""
+
+    name: str
+    heading: str
+    boxes: list[Box]
+    ends: list[End]
+    is_date: bool = False
+
+    @property
+    def parameters(self) -> list[str]:
+        return [end.parameter for end in self.ends] or [self.name]
+
+
+def filter_groups(view: View, search: Search, results: Results) -> list[Group]:
+    groups, typed = [], dict(parameters_of(search))
+    for facet in results.facets:
+        name, attribute = facet.name, _attribute(facet.name, results)
+        heading = _heading(view, name, results)
+        if isinstance(facet, ChoiceFacet):
+            boxes = [
+                Box(
+                    choice.value,
+                    _choice_label(view, name, attribute, choice.value, choice.label),
+                    view.formats.number(choice.count),
+                    choice.selected,
+                )
+                for choice in facet.choices
+            ]
+            narrows = any(c.selected or c.count < results.total for c in facet.choices)
+            if narrows:
+                groups.append(Group(name, heading, boxes, []))
+        elif facet.lowest != facet.highest or name in search.ranges:
+            ends = [
+                End(f"{name}_{end}", typed.get(f"{name}_{end}", ""), _hint(name, bound, end))
+                for end, bound in (("min", facet.lowest), ("max", facet.highest))
+            ]
+            unit = view.market.currency if name == PRICE else attribute and attribute.unit
+            is_date = bool(attribute and attribute.type.startswith("date"))
+            groups.append(Group(name, f"{heading}, {unit}" if unit else heading, [], ends, is_date))
+    return groups
+
+
+def applied_filters(
+    view: View, search: Search, results: Results, link: Callable[..., str]
+) -> list[tuple[str, str]]:
+    """Each filter in force, and the link that lifts it."""
+    spelled = {
+        (facet.name, choice.value): choice.label
+        for facet in results.facets
+        if isinstance(facet, ChoiceFacet)
+        for choice in facet.choices
+    }
+    applied = []
+    for name, values in search.choices.items():
+        for value in values:
+            label = spelled.get((name, value), value)
+            label = _choice_label(view, name, _attribute(name, results), value, label)
+            rest = tuple(other for other in values if other != value)
+            choices = _without(search.choices, name) | ({name: rest} if rest else {})
+            applied.append((f"{_heading(view, name, results)}: {label}", link(choices=choices)))
+    for name, (low, high) in search.ranges.items():
+        ends = [_bound_text(view, name, results, bound) for bound in (low, high)]
+        span = "–".join(ends) if all(ends) else f"≥ {ends[0]}" if ends[0] else f"≤ {ends[1]}"
+        lifted = link(ranges=_without(search.ranges, name))
+        applied.append((f"{_heading(view, name, results)}: {span}", lifted))
+    if search.in_stock:
+        applied.append((view.gettext("In stock"), link(in_stock=False)))
+    if search.drops_only:
+        applied.append((view.gettext("Price drops"), link(drops_only=False)))
+    return applied
+
+
+def sort_options(view: View, search: Search, results: Results) -> dict[str, str]:
+    first = view.gettext("Best match") if search.text else view.gettext("Most shops")
+    usual = _SALARY_SORTS if results.vertical == "jobs" else _SORTS
+    others = usual | _SORTS_OF_VERTICAL.get(results.vertical or "", {})
+    return {"relevance": first} | {sort: view.gettext(label) for sort, label in others.items()}
+
+
+def _without(filters: Mapping[str, Any], name: str) -> dict[str, Any]:
+    return {other: value for other, value in filters.items() if other != name}
+
+
+def _attribute(name: str, results: Results) -> Attribute | None:
+    """A filter that leaves no results leaves no vertical either, so any may name it."""
+    schemas = (vertical(each).attributes for each in (results.vertical, *VERTICALS) if each)
+    return next((attributes[name] for attributes in schemas if name in attributes), None)
+
+
+def _heading(view: View, name: str, results: Results) -> str:
+    if name == PRICE and results.vertical == "jobs":
+        return view.gettext("Salary")
+    if name in _HEADINGS:
+        return view.gettext(_HEADINGS[name])
+    attribute = _attribute(name, results)
+    return attribute.title(view.language) if attribute else name
+
+
+def _choice_label(
+    view: View, name: str, attribute: Attribute | None, value: str, label: str
+) -> str:
+    if name == CONDITION:
+        return view.gettext(wording.CONDITIONS.get(value, value))
+    if attribute and attribute.type == "boolean":
+        return wording.value_text(view, attribute, value == "true")
+    if attribute and value in attribute.labels:
+        return attribute.label(value, view.language)
+    return label
+
+
+def _hint(name: str, bound: Bound, end: str) -> str:
+    if bound is None or isinstance(bound, date):
+        return ""
+    if name == PRICE:
+        return str(bound // UNIT if end == "min" else -(-bound // UNIT))
+    return f"{bound:.10g}"
+
+
+def _bound_text(view: View, name: str, results: Results, bound: Bound) -> str:
+    if bound is None:
+        return ""
+    if isinstance(bound, date):
+        return view.formats.date(bound)
+    if name == PRICE:
+        return view.money(int(bound), compact=True)
+    attribute = _attribute(name, results)
+    return wording.value_text(view, attribute, bound) if attribute else str(bound)

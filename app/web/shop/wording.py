@@ -1,0 +1,175 @@
+"""How each vertical's prices, attributes and codes read on a page."""
+
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import Any
+
+from app.catalog.listing_view import Listing, Offer
+from app.catalog.search.results import Hit
+from app.catalog.unit_prices import Measure, declared_measure, measure_in_title
+from app.locales.translations import translatable
+from app.web.shop.view import View
+from feeds.money import UNIT
+from feeds.verticals import Attribute, vertical
+
+Attributes = Mapping[str, Any]
+
+CONDITIONS = {
+    "new": translatable("New"),
+    "refurbished": translatable("Refurbished"),
+    "used": translatable("Used"),
+}
+STARTING_AT = {
+    "new": translatable("New from"),
+    "refurbished": translatable("Refurbished from"),
+    "used": translatable("Used from"),
+}
+# The sentence, and the tone of its colour.
+AVAILABILITIES = {
+    "in_stock": (translatable("In stock"), "good"),
+    "preorder": (translatable("Pre-order"), "warn"),
+    "backorder": (translatable("On back order"), "warn"),
+    "out_of_stock": (translatable("Out of stock"), "bad"),
+    "discontinued": (translatable("Discontinued"), "bad"),
+    "unknown": (translatable("Stock unknown"), "muted"),
+}
+ADVERTISED = ("apartments", "jobs", "pets", "vehicles")  # nobody calls their pages a shop
+
+# What a card and the top of a listing page say besides the title.
+_KEY_FACTS = {
+    "products": (),
+    "vehicles": ("year", "mileage_km", "fuel", "transmission", "city"),
+    "apartments": ("deal_type", "area_m2", "rooms", "district", "city"),
+    "tickets": ("starts_at", "venue", "city"),
+    "pets": ("species", "breed", "age_months", "city"),
+    "trips": ("destination", "departure_date", "nights", "board"),
+    "jobs": ("employer", "location", "employment_type", "workplace"),
+    "services": ("service_type", "city", "duration_minutes"),
+}
+# What one offer of a shared listing may have of its own.
+_OFFER_FACTS = {"tickets": ("ticket_type", "section", "row", "seat")}
+_NOT_SPECIFICATIONS = {"unit_pricing_base_measure", "salary_max", "event_id", "adult"}
+_YEARS = ("year", "year_built")
+_PERIODS = {
+    "hour": translatable("an hour"),
+    "day": translatable("a day"),
+    "week": translatable("a week"),
+    "month": translatable("a month"),
+    "year": translatable("a year"),
+    "visit": translatable("a visit"),
+    "m2": translatable("per m²"),
+    "km": translatable("per km"),
+}
+_SPACE = "\N{NO-BREAK SPACE}"
+
+
+def value_text(view: View, attribute: Attribute, value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(value_text(view, attribute, one) for one in value)
+    if isinstance(value, bool):
+        return view.gettext("Yes") if value else view.gettext("No")
+    if attribute.type == "date":
+        return view.formats.date(date.fromisoformat(value))
+    if attribute.type == "date-time":
+        return view.formats.moment(datetime.fromisoformat(value))
+    if isinstance(value, str):
+        return attribute.label(value, view.language)
+    number = str(value) if attribute.name in _YEARS else view.formats.number(value)
+    return number + _SPACE + attribute.unit if attribute.unit else number
+
+
+def specifications(view: View, name: str, attributes: Attributes | None) -> list[tuple[str, str]]:
+    """Those of the vertical's schema in its order, then the merchant's own."""
+    if not attributes:
+        return []
+    known = vertical(name).attributes
+    rows = [
+        (attribute.title(view.language), value_text(view, attribute, attributes[key]))
+        for key, attribute in known.items()
+        if key in attributes and key not in _NOT_SPECIFICATIONS
+        if key not in _OFFER_FACTS.get(name, ())
+    ]
+    for key, value in attributes.items():
+        if key not in known:
+            text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+            rows.append((key[:1].upper() + key[1:].replace("_", " "), text))
+    return rows
+
+
+def key_facts(view: View, name: str, attributes: Attributes | None) -> list[str]:
+    given = attributes or {}
+    return [_fact(view, name, key, given[key]) for key in _KEY_FACTS[name] if key in given]
+
+
+def offer_facts(view: View, name: str, offer: Offer) -> list[str]:
+    given, known = offer.attributes or {}, vertical(name).attributes
+    keys = _OFFER_FACTS.get(name, ())
+    return [f"{known[key].title(view.language)}: {given[key]}" for key in keys if key in given]
+
+
+def _fact(view: View, name: str, key: str, value: Any) -> str:
+    if key == "rooms":
+        return view.ngettext("{count} room", "{count} rooms", value)
+    if key == "nights":
+        return view.ngettext("{count} night", "{count} nights", value)
+    if key == "age_months":
+        return view.ngettext("{count} month old", "{count} months old", value)
+    return value_text(view, vertical(name).attributes[key], value)
+
+
+def price_text(view: View, name: str, attributes: Attributes | None, price: int) -> str:
+    """A job's pay is a range. Large sums, such as a flat's, have no cents to show."""
+    text = view.money(price, compact=name in ADVERTISED)
+    top = round((attributes or {}).get("salary_max", 0) * UNIT) if name == "jobs" else 0
+    return f"{text} – {view.money(top, compact=True)}" if top > price else text
+
+
+def price_basis(view: View, name: str, attributes: Attributes | None) -> str:
+    """What follows a price that is a rate, such as "a month"."""
+    given = attributes or {}
+    period = {
+        "apartments": "month" if given.get("deal_type") == "rent" else None,
+        "jobs": given.get("salary_period"),
+        "services": given.get("price_unit"),
+    }.get(name)
+    return view.gettext(_PERIODS[period]) if period in _PERIODS else ""
+
+
+def measure_of(thing: Listing | Hit) -> Measure | None:
+    if thing.vertical == "products":
+        return declared_measure(thing.attributes) or measure_in_title(
+            thing.title, thing.category_id
+        )
+    area = (thing.attributes or {}).get("area_m2") if thing.vertical == "apartments" else None
+    return Measure(area, 1, "m²") if area and area >= 1 else None
+
+
+def unit_price(view: View, price: int, measure: Measure | None) -> str:
+    if measure is None:
+        return ""
+    each = price / measure.times
+    rounded = view.formats.rounded(each, view.market.currency)
+    if measure.unit == "m²" and each >= 100 * UNIT:
+        amount = view.money(round(each / UNIT) * UNIT, compact=True)
+    else:
+        amount = view.money(rounded or round(each))
+    unit = view.gettext("piece") if measure.unit == "pcs" else measure.unit
+    if measure.amount != 1:
+        unit = view.gettext("pcs") if measure.unit == "pcs" else unit
+        unit = view.formats.number(measure.amount) + _SPACE + unit
+    return f"{amount}/{unit}"
+
+
+def delivery_time(view: View, offer: Offer) -> str:
+    soonest, latest = offer.delivery_days_min, offer.delivery_days_max
+    if latest is None:
+        if soonest is None:
+            return ""
+        return view.ngettext("{count} day or more", "{count} days or more", soonest)
+    if soonest is not None and soonest < latest:
+        return view.gettext("{soonest}–{latest} days", soonest=soonest, latest=latest)
+    if latest == 0:
+        return view.gettext("Same day")
+    if soonest is None:
+        return view.ngettext("Within {count} day", "Within {count} days", latest)
+    return view.ngettext("{count} day", "{count} days", latest)
