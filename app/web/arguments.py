@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from flask import redirect, request
 from werkzeug.wrappers import Response
@@ -10,6 +10,7 @@ from werkzeug.wrappers import Response
 from app.errors import Refusal
 from app.web.login import area_of
 
+_PATH_OF_URL = re.compile(r"https?://[^/]+(/[!-~]*)")
 _STORABLE = re.compile("[0-9]{1,18}")
 
 
@@ -50,11 +51,14 @@ def next_page_url(name: str, key: int | None) -> str | None:
     return None if key is None else url_with(**{name: key})
 
 
+def previous_page() -> str | None:
+    """The back-office page that a form was on, with its filters."""
+    came_from = _PATH_OF_URL.fullmatch(request.referrer or "")
+    return came_from[1] if came_from and area_of(came_from[1]) else None
+
+
 def back_to(default: str) -> Response:
-    """After a form: to the back-office page that it was on, with its filters."""
-    came_from = urlsplit(request.referrer or "")
-    same_page = came_from._replace(scheme="", netloc="").geturl()
-    return redirect(same_page if area_of(came_from.path) else default, 303)
+    return redirect(previous_page() or default, 303)
 
 
 def counted(count: int, noun: str) -> str:

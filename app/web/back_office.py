@@ -1,7 +1,6 @@
 """The portal and the admin: who may enter, and the menu that their pages add themselves to."""
 
 import importlib
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
@@ -26,6 +25,7 @@ from werkzeug.wrappers import Response
 from wtforms import ValidationError
 
 from app.errors import Refusal
+from app.web.arguments import previous_page
 from app.web.login import ACCOUNT, ADMIN, PORTAL, area_of, current_merchant, current_user
 from app.web.security import View
 
@@ -42,7 +42,6 @@ portal = Blueprint(PORTAL, __name__, url_prefix="/portal")
 admin = Blueprint(ADMIN, __name__, url_prefix="/admin")
 account = Blueprint(ACCOUNT, __name__, url_prefix="/account")
 
-_PATH_OF_URL = re.compile(r"https?://[^/]+(/[!-~]*)")
 _LONGEST_NOTICE = 600  # it travels in the cookie
 _EXPLANATIONS = {
     403: "This page belongs to another kind of account.",
@@ -119,10 +118,9 @@ def _never_stored(response: Response) -> Response:
 
 
 def _refused(refusal: Refusal) -> ResponseReturnValue:
-    came_from = _PATH_OF_URL.fullmatch(request.referrer or "")
-    if request.method == "POST" and came_from and area_of(came_from[1]):
+    if request.method == "POST" and (came_from := previous_page()):
         flash(str(refusal)[:_LONGEST_NOTICE], "bad")
-        return redirect(came_from[1], 303)
+        return redirect(came_from, 303)
     return render_template("office/error.html", title="Not done", message=str(refusal)), 400
 
 
