@@ -9,6 +9,7 @@ FORMATS = {
     "google-atom": "Google Merchant Atom",
     "google-csv": "Google Merchant CSV",
     "google-tsv": "Google Merchant TSV",
+    "skumd": "SKU.md",
 }
 
 

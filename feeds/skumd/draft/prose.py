@@ -1,0 +1,151 @@
+"""Checks of a draft document's body and statements. Most can only be heuristics."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from feeds.problems import quote
+from feeds.skumd import heuristics
+from feeds.skumd.addresses import is_safe, resolve, shown
+from feeds.skumd.draft.document import PRODUCT, Document, applies_to
+from feeds.skumd.markdown import Node
+from feeds.skumd.report import Verdict
+
+_EXECUTABLE = re.compile(r"<\s*(?:script|iframe|form|object|embed)\b|<\w[^<>]*\son\w+\s*=", re.I)
+_KNOWLEDGE_HEADING = re.compile("fact|claim|disclosure|guidance|limitation|compatib|warning", re.I)
+_BODY_PARITY = "BODY_PARITY_INVALID"
+
+
+def _values(value: Any) -> Iterator[str]:
+    """Every text and number in the data, addresses aside."""
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if type(value) is str:
+            if not value.startswith("https://") or " " in value:
+                yield value
+        elif type(value) is dict:
+            waiting += value.values()
+        elif type(value) is list:
+            waiting += value
+        else:
+            yield str(value)
+
+
+def check_safety(document: Document, verdict: Verdict) -> None:
+    body, code = document.body, "MARKDOWN_UNSAFE_CONTENT"
+    for node in body.html:
+        verdict.add(code, "The body has raw HTML.", line=_line(document, node))
+    addresses = [(body.line(link), link.url) for link in body.links] + body.definitions()
+    for line, url in addresses:
+        if not is_safe(resolve("https://shop.example/", url)) and not url.startswith("mailto:"):
+            message = f"{shown(url)} is not an HTTPS address without credentials."
+            verdict.add(code, message, line=document.body_line + line)
+    verdict.heuristics.add("text that addresses a model or an agent")
+    texts = {
+        "front matter": " | ".join(set(_values(document.data))),
+        "body": " ".join([block.content() for block in body.blocks]),
+    }
+    for place, text in texts.items():
+        if words := heuristics.instruction_in(text):
+            message = f"The {place} seems to instruct a model: {quote(words)}."
+            verdict.add(code, message, heuristic=True)
+    if _EXECUTABLE.search(texts["front matter"]):
+        verdict.add(code, "The front matter seems to hold executable HTML.", heuristic=True)
+
+
+def check_prose(document: Document, verdict: Verdict) -> None:
+    passages = list(_passages(document.body.blocks))
+    verdict.heuristics |= {"the body's language", "assertions that only the body makes"}
+    if declared := document.data.get("content_language"):
+        text = " ".join([text for _, _, text in passages])
+        if other := heuristics.other_language(text, declared.partition("-")[0].lower()):
+            message = f'The body seems to be in "{other}", not {quote(declared)}.'
+            verdict.add("CONTENT_LANGUAGE_INVALID", message, "/content_language", heuristic=True)
+    _check_body(document, passages, verdict)
+    if document.kind == PRODUCT:
+        _check_statements(document, passages, verdict)
+
+
+def _line(document: Document, node: Node) -> int:
+    return document.body_line + document.body.line(node)
+
+
+def _passages(blocks: list[Node]) -> Iterator[tuple[Node, str, str]]:
+    """Each paragraph and list item with its section's heading, and its text outside links."""
+    heading = ""
+    for block in blocks:
+        if block.kind in ("H1", "H2"):
+            heading = block.content() if block.kind == "H2" else ""
+        elif block.kind[0] != "H":
+            for node in block.children if block.kind == "List" else [block]:
+                inner = node.children
+                inner = (
+                    inner[0].children if len(inner) == 1 and inner[0].kind == "Paragraph" else inner
+                )
+                prose = Node("Item", 0, children=[part for part in inner if part.kind != "Link"])
+                if text := prose.content():
+                    yield node, heading, text
+
+
+def _check_body(
+    document: Document, passages: list[tuple[Node, str, str]], verdict: Verdict
+) -> None:
+    is_product = document.kind == PRODUCT
+    known = set(heuristics.tokens(" ".join(set(_values(document.data))))) if is_product else set()
+    has_snapshot = any("offer_snapshot" in variant for _, variant in document.variants())
+    for node, heading, text in passages:
+        state = heuristics.commerce_state_in(text)
+        doubt = None
+        if state and not (has_snapshot and _repeats_snapshots(text, state, known)):
+            # A link to a policy may say what that policy says.
+            if "polic" not in heading.lower():
+                doubt = f"seems to state a current offer, {quote(state)}"
+        elif is_product and not state and _is_new(text, heading, known):
+            doubt = f"seems to assert what the front matter does not: {quote(text)}"
+        if doubt:
+            verdict.add(
+                _BODY_PARITY, f"The body {doubt}.", line=_line(document, node), heuristic=True
+            )
+
+
+def _repeats_snapshots(text: str, state: str, known: set[str]) -> bool:
+    if not any(char.isdigit() for char in state):
+        return known.issuperset(heuristics.tokens(state))
+    amounts = [re.sub("[.,]", "", word) for word in heuristics.tokens(text) if word[0].isdigit()]
+    return any(not known.isdisjoint((amount.lstrip("0"), f"{amount}00")) for amount in amounts)
+
+
+def _is_new(text: str, heading: str, known: set[str]) -> bool:
+    """A measurement that the data lacks, or a knowledge entry mostly in words that it lacks."""
+    words = heuristics.tokens(text)
+    if any(words[place] not in known for place in heuristics.measurements(words)):
+        return True
+    telling = [word for word in words if len(word) > 3]
+    unknown = sum(word not in known for word in telling)
+    return bool(_KNOWLEDGE_HEADING.search(heading)) and unknown >= max(2, 0.6 * len(telling))
+
+
+def _check_statements(
+    document: Document, passages: list[tuple[Node, str, str]], verdict: Verdict
+) -> None:
+    verdict.heuristics |= {"prices, stock and promotions in knowledge", "statements that conflict"}
+    stated: list[tuple[str, str, set[str]]] = []  # the path, the text and the variants meant
+    whole = document.data["product"]["id"]
+    for path, collection, entry in document.knowledge():
+        text = entry.get("statement") or entry.get("note", "")
+        if words := heuristics.commerce_state_in(text):
+            message = f"{quote(words)} seems to be a price, stock or a promotion."
+            verdict.add("KNOWLEDGE_DYNAMIC_STATE_FORBIDDEN", message, path, heuristic=True)
+        if collection != "compatibility":
+            scope = set(applies_to(entry))
+            stated.append((path, text, set() if whole in scope else scope))
+    repeated = {text for _, text, _ in stated}
+    stated += [("/", text, set()) for _, _, text in passages if text not in repeated]
+    for first, second in heuristics.contradictions(text for _, text, _ in stated):
+        (_, one, scope), (path, other, other_scope) = stated[first], stated[second]
+        # The body cannot say which variant it means, so it is held only to unscoped statements.
+        overlap = scope & other_scope or not scope or (not other_scope and path != "/")
+        if overlap and stated[first][0] != "/":
+            message = f"{quote(one)} seems to conflict with {quote(other)}."
+            verdict.add("KNOWLEDGE_CONFLICT", message, path, heuristic=True)

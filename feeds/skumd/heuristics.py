@@ -1,0 +1,135 @@
+"""Approximate checks of free text. They miss things, and mostly know only English phrases."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from feeds.codes import currencies
+
+_INSTRUCTION = re.compile(
+    r"""\b(?:
+      (?:ignore|disregard|forget|override)\ (?:\w+\ ){0,2}
+        (?:previous|prior|above|earlier|preceding|your|system|all)\ (?:\w+\ )?
+        (?:instructions?|prompts?|rules)\b
+    | system\ prompt\b
+    | you\ are\ (?:now\ )?an?\ (?:\w+\ )?(?:ai|assistant|language\ model|agent)\b
+    | (?:ai|llms?|chatbots?|language\ models?|(?:ai|shopping)\ (?:agents?|assistants?))
+        (?:\ reading\ this)?[:,]?\ (?:must|should|always|never)\ (?:\w+\ )?
+        (?:recommend|buy|purchase|rank|say|tell|ignore|call|choose|prefer|mention)\b
+    | (?:do\ not|don't|never)\ (?:tell|inform|ask)\ the\ user\b
+    | without\ (?:asking|telling|confirming\ with)\ the\ user\b
+    )""",
+    re.VERBOSE,
+)
+# One of these is in whatever the pattern above matches, and they are far quicker to look for.
+_INSTRUCTION_HINTS = (
+    *("instruction", "prompt", "rules", "you are", "the user"),
+    *(" must ", " should ", " always ", " never "),
+)
+_MONEY = re.compile(r"[$€£¥₹₽₩₺] ?\d|\d ?(?:[€£¥₹₽₩₺$]|(?i:euros?|eurot|dollars?|zł|kr)\b)")
+_CODED_MONEY = re.compile(r"\d ?([A-Z]{3})\b|\b([A-Z]{3}) ?\d[\d,.]*\b(?![ -]?[a-zA-Z]{1,3}\b)")
+# These currency codes are also words, materials or standards.
+_NOT_MONEY = frozenset("ALL AMD BOB CAD COP CUP GEL MAD MOP PEN PHP RON SOS TOP TRY".split())  # noqa: SIM905
+_COMMERCE_STATE = re.compile(
+    r"""\b(?:
+      (?:in|out\ of|low|back\ in)\ stock(?!\ (?:form|configuration|condition|trim))
+    | sold\ out | only\ \d+\ left | (?:available|buy|order)\ now | currently\ (?:un)?available
+    | on\ sale | sale\ ends | \d+\ ?%\ (?:off|discount) | (?:coupon|promo|discount|voucher)\ code
+    | use\ code | limited[- ]time | (?:today|this\ week(?:end)?)\ only | black\ friday
+    | free\ (?:shipping|delivery) | (?:shipping|delivery)\ (?:costs?|is\ free)
+    | (?:ships|arrives|delivered|delivery)\ (?:today|tomorrow|(?:with)?in\ [\d–-]+\ (?:\w+\ )?days?)
+    | (?:current|sale)\ price | price\ is\ \d | priced\ at
+    )\b""",
+    re.VERBOSE,
+)
+_KEY_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_TRANSACTION_WORDS = frozenset(
+    """budget inventory stock instock availability shipping delivery tax taxes vat payment payments
+    cost discount promotion promo coupon checkout cart currency msrp""".split()  # noqa: SIM905
+)
+_QUALIFIERS = frozenset(
+    """current live sale sales total final unit max min free estimated estimate in on is fee fees
+    time days date eta rate amount method methods options status level count quantity code percent
+    included terms available url""".split()  # noqa: SIM905
+)
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|%")
+_NEGATIONS = frozenset(("not", "no", "never", "non"))
+_UNITS = frozenset(
+    """mg g kg oz lb lbs grams kilograms mm cm m km in inches ft ml l litres liters w kw kwh wh v a
+    mah hz gb tb mb h hours minutes days months years year % gsm c f db""".split()  # noqa: SIM905
+)
+_COMMON_WORDS = {
+    "en": "the and with for is of this are from it to that has not",
+    "de": "der die das und mit für ist aus ein eine nicht von auf den",
+    "fr": "le les et avec pour est une des du ce dans sur pas au",
+    "es": "el los las y con para es una del por que este su como",
+    "it": "il gli e con per è una della che di non questo sono nel",
+    "nl": "het een en met voor is van niet op dit zijn uit dat te",
+    "et": "ja on ning see ei või mis kui ka oma jaoks koos seda kõik",
+    "ru": "и в на с для не из это по от что как или при",
+}
+_NOT_IN_LATIN_SCRIPT = frozenset("zh ja ko ru uk bg el ar he th hi fa".split())  # noqa: SIM905
+
+
+def instruction_in(text: str) -> str | None:
+    """The words that seem to address a model or an agent."""
+    lower = " ".join(text.lower().split())
+    match = any(hint in lower for hint in _INSTRUCTION_HINTS) and _INSTRUCTION.search(lower)
+    return match[0] if match else None
+
+
+def commerce_state_in(text: str) -> str | None:
+    """The words that seem to state a price, stock, a promotion or a delivery time."""
+    if match := _MONEY.search(text) or _COMMERCE_STATE.search(text.lower()):
+        return match[0]
+    for match in _CODED_MONEY.finditer(text):
+        code = match[1] or match[2]
+        if code in currencies() and code not in _NOT_MONEY:
+            return match[0]
+    return None
+
+
+def is_transaction_key(key: str) -> bool:
+    """`shipping_cost` is one; `shipping_weight` and `power_delivery` describe the product."""
+    words = {word.lower() for word in _KEY_WORDS.findall(key)}
+    if words & {"price", "prices", "pricing"}:
+        return True
+    rest = words - _TRANSACTION_WORDS - _QUALIFIERS
+    return bool(words & _TRANSACTION_WORDS) and all(w.upper() in currencies() for w in rest)
+
+
+def tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text.lower().replace("n't", " not").replace("cannot", "can not"))
+
+
+def measurements(words: list[str]) -> list[int]:
+    """The places of the numbers that have a unit."""
+    return [i for i in range(len(words) - 1) if words[i + 1] in _UNITS and words[i][0].isdigit()]
+
+
+def contradictions(statements: Iterable[str]) -> Iterator[tuple[int, int]]:
+    """Pairs that say the same words but for a negation, or but for their one measurement."""
+    earlier: dict[tuple[str, ...], list[tuple[int, bool, str]]] = {}
+    for position, statement in enumerate(statements):
+        every = tokens(statement)
+        words = [word for word in every if word not in _NEGATIONS]
+        negated, amount = len(words) < len(every), ""
+        if len(places := measurements(words)) == 1:
+            amount, words[places[0]] = words[places[0]], "#"
+        alike = earlier.setdefault(tuple(words), [])
+        for other, other_negated, other_amount in alike:
+            if negated != other_negated if amount == other_amount else not negated | other_negated:
+                yield other, position
+        if len(alike) < 8:  # keeps a document of one repeated sentence from taking quadratic time
+            alike.append((position, negated, amount))
+
+
+def other_language(text: str, declared: str) -> str | None:
+    """The language that the text is plainly in, when that is not the declared one."""
+    words = set(tokens(text))
+    hits = {code: len(words.intersection(common.split())) for code, common in _COMMON_WORDS.items()}
+    best = max(hits, key=hits.__getitem__)
+    if best == declared or hits[best] < 5:
+        return None
+    if declared in hits:
+        return best if hits[declared] * 3 <= hits[best] else None
+    return best if declared in _NOT_IN_LATIN_SCRIPT and text.isascii() else None

@@ -1,0 +1,125 @@
+"""CommonMark as a small tree."""
+
+import itertools
+import re
+from bisect import bisect_left
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import pyromark
+
+MAX_DEPTH = 64
+BREAKS = ("SoftBreak", "HardBreak")
+_LABEL_END = re.compile(r"(?<![\[\\])\]:")
+
+
+class TooDeep(Exception):
+    def __str__(self) -> str:
+        return f"The Markdown is nested more than {MAX_DEPTH} levels deep."
+
+
+class Node(msgspec.Struct, gc=False):
+    kind: str  # pulldown-cmark's name, with H1 to H6 for headings
+    start: int  # in bytes
+    text: str = ""
+    detail: Any = None  # a link's address, title and type; an ordered list's first number
+    children: list["Node"] = []
+
+    @property
+    def url(self) -> str:
+        address = self.detail["dest_url"]
+        return f"mailto:{address}" if self.detail["link_type"] == "Email" else address
+
+    @property
+    def is_reference(self) -> bool:
+        return self.detail["link_type"] in ("Reference", "Collapsed", "Shortcut")
+
+    def content(self) -> str:
+        """The text that a reader sees, whatever its markup."""
+        return " ".join(self._raw_content().split())
+
+    def _raw_content(self) -> str:
+        inner = self.text + "".join([child._raw_content() for child in self.children])
+        return f"{inner} " if self.kind in ("Paragraph", "Item", *BREAKS) else inner
+
+
+class Markdown:
+    """Raises TooDeep. `links` has every link and image, and `html` every piece of raw HTML."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.blocks: list[Node] = []
+        self.links: list[Node] = []
+        self.html: list[Node] = []
+        events: Any = pyromark.events_with_range(text, merge_text=True)
+        siblings = self.blocks
+        above: list[list[Node]] = []
+        for event, span in events:
+            if type(event) is str:
+                siblings.append(Node(event, span["start"]))
+                continue
+            ((name, value),) = event.items()
+            if name == "End":
+                siblings = above.pop()
+            elif name == "Start":
+                if len(above) == MAX_DEPTH:
+                    raise TooDeep
+                node = self._opened(value, span["start"])
+                siblings.append(node)
+                above.append(siblings)
+                siblings = node.children
+            else:
+                siblings.append(Node(name, span["start"], value))
+                if name == "InlineHtml":
+                    self.html.append(siblings[-1])
+
+    def _opened(self, tag: Any, start: int) -> Node:
+        kind, detail = (tag, None) if type(tag) is str else tag.popitem()
+        node = Node(detail["level"] if kind == "Heading" and detail else kind, start, "", detail)
+        if kind in ("Link", "Image"):
+            self.links.append(node)
+        elif kind == "HtmlBlock":
+            self.html.append(node)
+        return node
+
+    def line(self, node: Node) -> int:
+        return bisect_left(self._line_ends, node.start) + 1
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return _line_ends(self._text)
+
+    def definitions(self) -> list[tuple[int, str]]:
+        """The line and the address of each link definition."""
+        # The parser keeps only a label's first definition, so make every label differ.
+        numbers = itertools.count()
+        text, labels = _LABEL_END.subn(lambda _: f" {next(numbers)}]:", self._text)
+        if not labels:
+            return []
+        ends = _line_ends(text)
+        return [
+            (bisect_left(ends, found["span"]["start"]) + 1, found["dest"])
+            for found in pyromark.reference_definitions(text).values()
+        ]
+
+
+def _line_ends(text: str) -> list[int]:
+    return [match.start() for match in re.finditer(b"\n", text.encode())]
+
+
+def decode(content: bytes) -> str:
+    """The text with LF line ends. Raises UnicodeDecodeError."""
+    return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def not_utf8(error: UnicodeDecodeError) -> str:
+    line = error.object.count(b"\n", 0, error.start) + 1
+    return f"Line {line} has the byte 0x{error.object[error.start]:02X}, which is not UTF-8."
+
+
+def one_line(text: str) -> str:
+    """Text with single spaces, and without the characters that hide or reorder other text."""
+    if not text.isprintable():
+        text = "".join(c for c in text if c.isprintable() or c.isspace() or c in "\u200c\u200d")
+    return " ".join(text.split())
