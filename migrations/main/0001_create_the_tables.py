@@ -392,6 +392,21 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "wanted_quotes",
+        sa.Column(
+            "offer_id",
+            sa.BigInteger().with_variant(sa.Integer(), "sqlite"),
+            autoincrement=False,
+            nullable=False,
+        ),
+        sa.Column("feed_id", sa.BigInteger(), nullable=False),
+        sa.Column("asked_at", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("offer_id", name=op.f("pk_wanted_quotes")),
+    )
+    with op.batch_alter_table("wanted_quotes", schema=None) as batch_op:
+        batch_op.create_index("ix_wanted_quotes_feed", ["feed_id", "asked_at"], unique=False)
+
+    op.create_table(
         "api_tokens",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column(
@@ -584,6 +599,28 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("feed_id", name=op.f("pk_feed_secrets")),
     )
     op.create_table(
+        "knowledge_documents",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("feed_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("url_hash", sa.BigInteger(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("content_hash", sa.BigInteger(), nullable=False),
+        sa.Column("statements", sa.Text(), nullable=False),
+        sa.Column("may_republish", sa.Boolean(), nullable=False),
+        sa.Column("read_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["feed_id"],
+            ["feeds.id"],
+            name=op.f("fk_knowledge_documents_feed_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_knowledge_documents")),
+        sa.UniqueConstraint(
+            "feed_id", "url_hash", name=op.f("uq_knowledge_documents_feed_id_url_hash")
+        ),
+    )
+    op.create_table(
         "logins",
         sa.Column("secret_hash", sa.Text(), nullable=False),
         sa.Column("user_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -631,3 +668,46 @@ def upgrade() -> None:
     with op.batch_alter_table("pulls", schema=None) as batch_op:
         batch_op.create_index("ix_pulls_feed", ["feed_id", "id"], unique=False)
         batch_op.create_index(batch_op.f("ix_pulls_started_at"), ["started_at"], unique=False)
+
+    op.create_table(
+        "push_endpoints",
+        sa.Column("feed_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("salt", sa.Text(), nullable=False),
+        sa.Column("max_age_seconds", sa.Integer(), nullable=False),
+        sa.Column("requests", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("failures", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("next_request_at", sa.BigInteger(), nullable=True),
+        sa.Column("answered_at", sa.BigInteger(), nullable=True),
+        sa.Column("last_problem", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["feed_id"], ["feeds.id"], name=op.f("fk_push_endpoints_feed_id")),
+        sa.PrimaryKeyConstraint("feed_id", name=op.f("pk_push_endpoints")),
+    )
+    op.create_table(
+        "knowledge_subjects",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column(
+            "document_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("sku", sa.Text(), nullable=True),
+        sa.Column("gtin", sa.Text(), nullable=True),
+        sa.Column("identifier", sa.Text(), nullable=True),
+        sa.Column("has_facts", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"],
+            ["knowledge_documents.id"],
+            name=op.f("fk_knowledge_subjects_document_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_knowledge_subjects")),
+    )
+    with op.batch_alter_table("knowledge_subjects", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_knowledge_subjects_document_id"), ["document_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_knowledge_subjects_gtin"), ["gtin"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_knowledge_subjects_identifier"), ["identifier"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_knowledge_subjects_sku"), ["sku"], unique=False)
