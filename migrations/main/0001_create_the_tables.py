@@ -98,6 +98,17 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_listings_revision"), ["revision"], unique=False)
 
     op.create_table(
+        "matching_refits",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("refitted_at", sa.BigInteger(), nullable=False),
+        sa.Column("base", sa.Text(), nullable=False),
+        sa.Column("evidence", sa.Integer(), nullable=False),
+        sa.Column("f1_before", sa.Float(), nullable=True),
+        sa.Column("f1_after", sa.Float(), nullable=True),
+        sa.Column("model", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_matching_refits")),
+    )
+    op.create_table(
         "merchants",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("slug", sa.Text(), nullable=False),
