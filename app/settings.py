@@ -55,6 +55,7 @@ class Settings(BaseSettings):
     feed_allow_private_hosts: bool = _named("FEED_ALLOW_PRIVATE_HOSTS", False)
     public_feed_ns_base: str = _named("PUBLIC_FEED_NS_BASE", "https://find-it.es/feed/1.0")
     markers_file: FilePath | None = None
+    matching_model: FilePath | None = None
 
     trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = ()
     click_window_minutes: int = Field(30, ge=1, le=1440)

@@ -11,17 +11,7 @@ _WITH = frozenset(
     | {"et", "y", "e", "koos", "ja", "z", "ze", "i", "met", "med", "no", "without", "ohne", "sin"}
 )
 _NOUNS = frozenset(
-    """
-    case cover protector sleeve pouch skin strap charger dock holder bracket
-    replacement spare refill tempered earpads
-    umbris kaitseumbris kaitseklaas kaitsekile kaaned rihm laadija hoidik
-    funda carcasa correa cargador soporte recambio repuesto
-    hulle schutzhulle tasche schutzfolie panzerglas schutzglas displayschutz ladegerat halterung
-    coque housse etui chargeur
-    custodia pellicola cinturino caricatore caricabatterie ricambio
-    suojakuori kuori kotelo panssarilasi naytonsuoja laturi ranneke
-    pokrowiec ladowarka uchwyt hoesje
-    """.split()
+    ["case", "cover", "protector", "sleeve", "pouch", "skin", "strap", "charger", "dock", "holder", "bracket", "replacement", "spare", "refill", "tempered", "earpads", "umbris", "kaitseumbris", "kaitseklaas", "kaitsekile", "kaaned", "rihm", "laadija", "hoidik", "funda", "carcasa", "correa", "cargador", "soporte", "recambio", "repuesto", "hulle", "schutzhulle", "tasche", "schutzfolie", "panzerglas", "schutzglas", "displayschutz", "ladegerat", "halterung", "coque", "housse", "etui", "chargeur", "custodia", "pellicola", "cinturino", "caricatore", "caricabatterie", "ricambio", "suojakuori", "kuori", "kotelo", "panssarilasi", "naytonsuoja", "laturi", "ranneke", "pokrowiec", "ladowarka", "uchwyt", "hoesje"]
 )
 
 

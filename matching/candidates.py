@@ -7,26 +7,39 @@ from matching.overlap import Keys, Overlap, gathered
 from matching.title_table import hashes, run_starts
 
 NEAREST = 10
-_SHORTLIST = 30
-_POSTINGS = 500  # a title looks up its rarest keys until they list this many titles
+_SHORTLIST = 24
+_POSTINGS = 400  # a title looks up its rarest keys until they list this many titles
 _BLOCK = 4096
 _CODE_START = 6
 
 
-def candidate_pairs(overlap: Overlap, seller: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of titles from different sellers, each once, with the lower row first."""
+def candidate_pairs(
+    overlap: Overlap, seller: np.ndarray, undecided: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of titles from different sellers, each once, with the lower row first.
+
+    Only undecided titles look for neighbours, and then those neighbours, to give them context.
+    """
     vectors, counts = _vectors(overlap)
     queries, postings = _rarest_keys(vectors, counts), vectors.T.tocsr()
     size = overlap.table.size
-    found = []
-    for start in range(0, size, _BLOCK):
-        rough = (queries[start : start + _BLOCK] @ postings).tocoo()
-        own, other = rough.row.astype(np.int64) + start, rough.col.astype(np.int64)
-        apart = seller[own] != seller[other]
-        own, other = _best(own[apart], other[apart], rough.data[apart], _SHORTLIST)
-        cosine = vectors[own].multiply(vectors[other]).sum(axis=1)
-        own, other = _best(own, other, cosine, NEAREST)
-        found.append(np.minimum(own, other) * size + np.maximum(own, other))
+    found = [np.empty(0, np.int64)]
+    reached = np.zeros(size, bool)
+
+    def look_up(rows: np.ndarray) -> None:
+        for start in range(0, len(rows), _BLOCK):
+            block = rows[start : start + _BLOCK]
+            rough = (queries[block] @ postings).tocoo()
+            own, other = block[rough.row], rough.col.astype(np.int64)
+            apart = seller[own] != seller[other]
+            own, other = _best(own[apart], other[apart], rough.data[apart], _SHORTLIST)
+            cosine = vectors[own].multiply(vectors[other]).sum(axis=1)
+            own, other = _best(own, other, cosine, NEAREST)
+            reached[other] = True
+            found.append(np.minimum(own, other) * size + np.maximum(own, other))
+
+    look_up(np.flatnonzero(undecided))
+    look_up(np.flatnonzero(reached & ~undecided))
     pairs = np.sort(np.concatenate(found))
     return np.divmod(pairs[run_starts(pairs)], size)
 

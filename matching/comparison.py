@@ -40,7 +40,7 @@ class Comparison:
         self.group = np.array([record.group for record in records])
         self.features = PairFeatures(records, overlap, self.seller)
         gtin = numbered([None, *(record.gtin for record in records)])[0][1:]
-        a, b = candidate_pairs(overlap, self.seller)
+        a, b = candidate_pairs(overlap, self.seller, gtin == 0)
         possible = (gtin[a] == gtin[b]) | (gtin[a] == 0) | (gtin[b] == 0)
         a, b = a[possible], b[possible]
         swap = self.features.weight[a] > self.features.weight[b]
@@ -74,8 +74,8 @@ class Comparison:
         )
         return Shortlist(self, pairs, np.concatenate(scores))
 
-    def scored(self, model: Model) -> "Shortlist | None":
-        shortlist = self.shortlist(self.candidates(), model.networks[0])
+    def scored(self, model: Model, candidates: Iterable[Pairs] = ()) -> "Shortlist | None":
+        shortlist = self.shortlist(candidates or self.candidates(), model.networks[0])
         if shortlist:
             for network in model.networks[1:]:
                 shortlist.rescore(network, shortlist.inputs())

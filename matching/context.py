@@ -4,7 +4,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from matching.features import Columns, PairFeatures, mass, peak
-from matching.title_table import run_starts
 
 _CONFIDENT = 0.5
 

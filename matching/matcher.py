@@ -60,8 +60,7 @@ class Matching:
                 readings = self._read(first), self._read(index)
                 if a.may_join(b) and not (veto(*readings) or names_no_product(*readings)):
                     self.clustering.join(a, b)
-                    groups = self._records[first].group, self._records[index].group
-                    yield Join(*groups, 1.0, "Same title in the same shop, another unit")
+                    yield Join(first, index, 1.0, "Same title in the same shop, another unit")
 
     def compared_records(self) -> list[Record]:
         """The clusters' members, each with its cluster's group and GTIN."""
@@ -85,8 +84,7 @@ class Matching:
 
     def decide(self, threshold: float) -> Verdicts:
         for affinity, a, b in self.clustering.join_best_first(threshold, self._must_not_join):
-            groups = self._records[a].group, self._records[b].group
-            self._joins.append(Join(*groups, affinity, explain(self._read(a), self._read(b))))
+            self._joins.append(Join(a, b, affinity, explain(self._read(a), self._read(b))))
         return Verdicts(self._joins, self._reviews())
 
     def _in_conflict(self, a: Cluster, b: Cluster) -> bool:
@@ -111,7 +109,7 @@ class Matching:
             _, first, second = a.links[b].best
             if not self._veto(*sorted((first, second))):
                 why = explain(self._read(first), self._read(second))
-                reviews.append(Review(a.group, b.group, affinity, benefit, why))
+                reviews.append(Review(first, second, affinity, benefit, why))
                 if len(reviews) == budget:
                     break
         return reviews

@@ -27,7 +27,7 @@ class Model:
         return json.dumps({"format": _FORMAT, "networks": networks}, separators=(",", ":")) + "\n"
 
     @classmethod
-    def from_text(cls, text: str) -> "Model":
+    def from_text(cls, text: str | bytes) -> "Model":
         try:
             stored = json.loads(text)
             if stored["format"] != _FORMAT or len(stored["networks"]) < 2:

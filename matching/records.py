@@ -1,6 +1,6 @@
 """What the title matcher is given and what it answers."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 
@@ -23,22 +23,22 @@ class Frequencies(NamedTuple):
     """How common terms are in a catalogue of which the records are a small part."""
 
     listings: int
-    count: Callable[[Sequence[str]], Sequence[int]]  # how many listings hold each term
+    holding: Callable[[str], int]  # how many of the listings hold a term
 
 
 class Join(NamedTuple):
-    """Two groups are one product. Joins chain: a group may appear in several."""
+    """Two records, by position, are one product, and so is all that shares a group with either."""
 
-    group: int
+    record: int
     other: int
     score: float
     explanation: str
 
 
 class Review(NamedTuple):
-    """Two groups, each standing for all that it was joined with, may be one product."""
+    """Two records, each standing for all that it was joined with, may be one product."""
 
-    group: int
+    record: int
     other: int
     score: float
     benefit: float  # the expected number of pairs of offers that a merge would bring together

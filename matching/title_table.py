@@ -21,6 +21,7 @@ RARITY_LEVELS = 8
 _MAX_PIECES = 64
 _MAX_TITLE_TOKENS = 36
 _SMALLEST_CATALOGUE = 200  # in fewer titles than this, being seen twice does not make a word common
+_SCALED_CATALOGUE = 10_000  # counts from a larger one are scaled down to the sizes trained on
 _HASH_BASE = 1_000_003
 ONE = np.uint64(1)
 
@@ -73,6 +74,8 @@ class TitleTable:
     def __init__(self, records: Sequence[Record], frequencies: Frequencies | None = None) -> None:
         self.size = len(records)
         self._frequencies = frequencies
+        listings = frequencies.listings if frequencies else 0
+        self._catalogue_size = max(self.size, min(listings, _SCALED_CATALOGUE))
         read = [_record_tokens(record) for record in records]
         self.tokens = [row[0] for row in read]
         self.brands = ["".join(row[2]) for row in read]
@@ -135,14 +138,16 @@ class TitleTable:
         ordered = np.sort(ids * self.size + self.row)
         counts = np.bincount(ordered[run_starts(ordered)] // self.size)
         if texts and self._frequencies:
-            outside = np.asarray(self._frequencies.count(texts))
-            counts = np.maximum(counts, outside[: len(counts)])
+            listings, holding = self._frequencies
+            outside = np.fromiter(map(holding, texts[: len(counts)]), np.int64)
+            counts = np.maximum(
+                counts, outside * self._catalogue_size // max(listings, self._catalogue_size)
+            )
         return counts[ids]
 
     def rarity(self, counts: np.ndarray) -> np.ndarray:
         """From near 0 for what every title holds to 1 for what at most two do."""
-        total = max(self.size, self._frequencies.listings if self._frequencies else 0)
-        total += _SMALLEST_CATALOGUE
+        total = self._catalogue_size + _SMALLEST_CATALOGUE
         return np.log(total / np.maximum(counts, 2)) / np.log(total / 2)
 
     def mask(self, chosen: np.ndarray) -> np.ndarray:

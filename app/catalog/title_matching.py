@@ -1,8 +1,41 @@
 """Joins what identifiers left apart, by title and brand."""
 
-from app.catalog.match_plan import Plan
+from collections import defaultdict
+from itertools import product
+from typing import Any
+
+from app.catalog.match_plan import Group, Plan
+from app.catalog.title_matching_records import WorkingSet
+from app.catalog.title_matching_retrieval import working_sets
 from app.runtime import Runtime
 
 
 def match_by_title(runtime: Runtime, plan: Plan) -> None:
     """Add joins and doubts to the plan."""
+    for working in working_sets(runtime, plan):
+        _match(runtime, plan, working)
+
+
+def _match(runtime: Runtime, plan: Plan, working: WorkingSet) -> None:
+    # These load NumPy and SciPy, which an import that identifiers settle does not need.
+    from app.catalog.title_matching_model import model_for
+    from matching.matcher import match_titles
+
+    model = model_for(runtime, working)
+    verdicts = match_titles(
+        working.records, _kept_apart(working.groups), working.frequencies, model
+    )
+    members = working.members
+    for join in verdicts.joins:
+        plan.join(members[join.record], members[join.other], "title", join.explanation)
+    for review in verdicts.reviews:
+        a, b = plan.group_of(members[review.record]), plan.group_of(members[review.other])
+        plan.doubt(a, b, review.score, review.benefit, review.explanation)
+
+
+def _kept_apart(groups: list[Group]) -> list[tuple[Any, ...]]:
+    sides: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for number, group in enumerate(groups):
+        for decision, side in group.sides:
+            sides[decision][side].append(number)
+    return [pair for both in sides.values() for pair in product(*both)]

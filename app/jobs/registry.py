@@ -23,6 +23,9 @@ class Job:
 # One without `every` runs when `request_task` asks for it, as
 # function(runtime, progress, **arguments), and returns its result as something JSON can hold.
 JOBS = {
+    "refit_matching": Job(
+        "app.catalog.title_matching_training:refit_when_due", UPKEEP, timedelta(hours=6)
+    ),
     "price_alerts": Job("app.shoppers.alert_watch:send_due_alerts", every=timedelta(minutes=1)),
     "send_mail": Job("app.notices.sending:send_due_mail", QUICK, timedelta(seconds=30)),
 }

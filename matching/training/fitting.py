@@ -9,7 +9,6 @@ import numpy as np
 from matching.comparison import Comparison
 from matching.model import Model
 from matching.network import Inputs, Network
-from matching.records import Record
 from matching.training.catalogues import catalogues
 from matching.training.labelled_sets import UNKNOWN, LabelledSet
 
@@ -17,26 +16,30 @@ _NETWORKS = 3
 _WIDTH = 48
 _STEPS = 2000
 
+Labels = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # Given the stage, inputs, labels and weights, return that stage's network.
 Fit = Callable[[int, Inputs, np.ndarray, np.ndarray], Network]
 
 
 class Lesson:
-    """One catalogue's candidate pairs, with their features and a way to label them."""
+    """One catalogue's candidate pairs. `labels` answers for pairs of the records' groups."""
 
-    def __init__(self, labelled: LabelledSet, records: list[Record]) -> None:
-        self.name = labelled.name
-        self.comparison = Comparison(records)
-        self.candidates = list(self.comparison.candidates())
-        self._labelled = labelled
+    def __init__(self, name: str, comparison: Comparison, labels: Labels) -> None:
+        self.name = name
+        self.comparison = comparison
+        self.candidates = list(comparison.candidates())
+        self._labels = labels
 
     def labels(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return self._labelled.labels(self.comparison.group[a], self.comparison.group[b])
+        return self._labels(self.comparison.group[a], self.comparison.group[b])
 
 
 def lessons_from(labelled: LabelledSet, seed: int = 0) -> list[Lesson]:
     random = Random(f"{labelled.name} {seed}")
-    return [Lesson(labelled, records) for records in catalogues(labelled, random)]
+    return [
+        Lesson(labelled.name, Comparison(records), labelled.labels)
+        for records in catalogues(labelled, random)
+    ]
 
 
 def train(lessons: Sequence[Lesson], seed: int = 0, steps: int = _STEPS) -> Model:

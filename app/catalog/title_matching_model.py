@@ -1,0 +1,88 @@
+"""The model in use: the shipped or configured one, or its refit on this catalogue."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import xxhash
+from sqlalchemy import Connection, func, insert, select, update
+
+from app.catalog.tables import decisions, offers
+from app.catalog.title_matching_records import WorkingSet
+from app.catalog.title_matching_tables import matching_refits
+from app.errors import Refusal
+from app.runtime import Runtime
+from matching.model import SHIPPED_MODEL, Model
+from matching.network import UnusableModel
+from matching.records import Record
+from matching.training.refitting import FEWEST_MATCHES, Refit, refit
+
+_GROWTH = 0.2  # a refit waits for this much more evidence than the last one had
+
+_parsed = lru_cache(maxsize=2)(Model.from_text)
+
+
+class _Base(NamedTuple):
+    model: Model
+    digest: str
+
+
+def _base(runtime: Runtime) -> _Base:
+    path = runtime.settings.matching_model or SHIPPED_MODEL
+    content = path.read_bytes()
+    try:
+        return _Base(_parsed(content), xxhash.xxh3_64_hexdigest(content))
+    except UnusableModel as problem:
+        raise Refusal(f"Cannot match with {path}. {problem}") from problem
+
+
+def current_model(runtime: Runtime) -> Model:
+    """A refit of an earlier release's model, or of another file, is left unused."""
+    base = runtime.shared(_base)
+    refits = matching_refits.c
+    adopted = select(refits.model).where(refits.base == base.digest, refits.model.is_not(None))
+    with runtime.db.reading() as connection:
+        text = connection.scalar(adopted)
+    return _parsed(text) if text else base.model
+
+
+def model_for(runtime: Runtime, working: WorkingSet) -> Model:
+    """Learn first from the offers that GTINs have just matched, if there are enough of them."""
+    brought = sum(member.is_due and member.matched_by == "gtin" for member in working.members)
+    if brought >= FEWEST_MATCHES:
+        with runtime.db.reading() as connection:
+            known = evidence_so_far(connection)
+        if brought >= _GROWTH * known:
+            refit_on(runtime, working.records, {}, known + brought)
+    return current_model(runtime)
+
+
+def evidence_so_far(connection: Connection) -> int:
+    matched = select(func.count()).select_from(offers).where(offers.c.matched_by == "gtin")
+    decided = select(func.count()).select_from(decisions).where(decisions.c.undone_at.is_(None))
+    return connection.execute(matched).scalar_one() + connection.execute(decided).scalar_one()
+
+
+def has_enough_new(runtime: Runtime, evidence: int) -> bool:
+    refits = matching_refits.c
+    latest = select(refits.evidence).where(refits.base == runtime.shared(_base).digest)
+    with runtime.db.reading() as connection:
+        before = connection.scalar(latest.order_by(refits.id.desc()).limit(1)) or 0
+    return abs(evidence - before) >= max(FEWEST_MATCHES, _GROWTH * before)
+
+
+def refit_on(
+    runtime: Runtime, records: Sequence[Record], decided: dict[tuple[int, int], int], evidence: int
+) -> Refit | None:
+    """Refit, record the attempt, and adopt the new model if it is the better one."""
+    base = runtime.shared(_base)
+    outcome = refit(base.model, current_model(runtime), records, decided)
+    row = {"refitted_at": runtime.now(), "base": base.digest, "evidence": evidence}
+    if outcome:
+        row |= {"f1_before": outcome.before.f1, "f1_after": outcome.after.f1}
+    with runtime.db.writing() as connection:
+        if outcome and outcome.is_better:
+            connection.execute(update(matching_refits).values(model=None))
+            row["model"] = outcome.model.to_text()
+        connection.execute(insert(matching_refits).values(row))
+    return outcome
