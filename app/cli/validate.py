@@ -1,0 +1,127 @@
+"""`pricefold validate`: checks a feed as an import would read it, with no database."""
+
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from app.ingest.options import read_options
+from app.settings import Settings, load_settings
+from feeds.formats import FORMATS
+from feeds.limits import MAX_PAGES
+from feeds.preview import Preview, Previewer
+from feeds.problems import FeedError, Problem, quote
+from feeds.report import Group
+
+
+@click.command()
+@click.argument("feed", metavar="FILE|URL")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
+@click.option("--merchant", metavar="SLUG", help="The slug that the feed's envelope must have.")
+@click.option("--currency", metavar="CODE", help="Of prices that name none, in a Google feed.")
+@click.option("--country", metavar="CODE", help="The market of a Google feed.")
+@click.option("--language", metavar="CODE", help="The language of a Google feed.")
+def validate(feed: str, as_json: bool, merchant: str | None, **market: str | None) -> None:
+    """Check a feed, with no database. Exits with 1 if the feed has any error.
+
+    From a URL, page.next is followed. Use - for standard input.
+    """
+    settings = load_settings()
+    options = replace(read_options(settings, merchant, **market), anonymous=True)
+    previewer = Previewer(options, keep=0)
+    if feed.lower().startswith(("http://", "https://")):
+        _read_pages(feed, previewer, settings)
+    else:
+        previewer.read("/dev/stdin" if feed == "-" else feed)
+    preview = previewer.preview
+    click.echo(msgspec.json.encode(_as_json(preview)) if as_json else _as_text(preview))
+    sys.exit(1 if preview.report.errors else 0)
+
+
+def _read_pages(url: str, previewer: Previewer, settings: Settings) -> None:
+    from app.merchants.http_client import http_client
+
+    client, preview = http_client(settings), previewer.preview
+    requested: set[str] = set()
+    with tempfile.TemporaryDirectory(prefix="pricefold-validate-") as folder:
+        path = Path(folder, "page")
+        try:
+            url = client.check(url).url
+            while url not in requested and len(requested) < MAX_PAGES:
+                requested.add(url)
+                response = client.get(url, path)
+                if response.status != 200:
+                    raise response.status_error()
+                previewer.read(path)
+                if not preview.next_url:
+                    return
+                url = client.check(preview.next_url, response.url).url
+        except FeedError as error:
+            previewer.refuse(error)
+            return
+    if url in requested:
+        problem = Problem("page_loop", f"Page {preview.pages} leads back to an earlier page.")
+    else:
+        problem = Problem("too_many_pages", f"Page {MAX_PAGES} names a next page.")
+    preview.report.add(problem)
+
+
+def _as_json(preview: Preview) -> dict[str, Any]:
+    report = preview.report
+    return {
+        "valid": not report.errors,
+        "refused": preview.refused,
+        "format": preview.format,
+        "envelope": preview.envelope,
+        "pages": preview.pages,
+        "items": preview.total,
+        "valid_items": preview.valid,
+        "errors": report.errors,
+        "warnings": report.warnings,
+        "problems": [
+            {"code": group.code, "field": group.field, "count": group.count}
+            | msgspec.structs.asdict(group.cause)
+            | {"example_ids": group.example_ids, "examples": group.examples}
+            for group in report.groups
+        ],
+    }
+
+
+def _as_text(preview: Preview) -> str:
+    paragraphs = [_describe(group) for group in preview.report.groups]
+    if preview.format and (envelope := preview.envelope):
+        market = f"{envelope.currency}, {envelope.country}, {envelope.language}"
+        paragraphs.insert(0, f"{FORMATS[preview.format]}: {envelope.vertical} ({market})")
+    report = preview.report
+    verdict = f"{preview.valid:,} of {_counted(preview.total, 'item')} valid"
+    if preview.refused:
+        verdict = "The feed is refused"
+    elif preview.pages > 1:
+        verdict += f" on {preview.pages} pages"
+    verdict += f": {_counted(report.errors, 'error')}, {_counted(report.warnings, 'warning')}."
+    if preview.next_url and preview.pages == 1:
+        verdict += "\nThis page names a next one. Validate the feed's URL to check them all."
+    return "\n\n".join([*paragraphs, verdict])
+
+
+def _describe(group: Group) -> str:
+    cause = group.cause
+    label = click.style(cause.severity, fg="red" if cause.severity == "error" else "yellow")
+    where = f" in {group.field}" if group.field else ""
+    times = f", {group.count:,} times" if group.count > 1 else ""
+    lines = [f"{label} {group.code}{where}{times}: {cause.summary}"]
+    for example in group.examples:
+        item_id = f" {quote(example.item_id)}" if example.item_id else ""
+        item = f"Item {example.position}{item_id}: " if example.position else ""
+        lines.append(item + example.message)
+    if group.count > len(group.examples):
+        lines.append(f"… and {group.count - len(group.examples):,} more.")
+    return "\n  ".join([*lines, f"Result: {cause.consequence}", f"Fix: {cause.fix}"])
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,126 @@
+"""Writes one catalogue, given in the specification's JSON shape, in each format that we read."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import IO, Any
+from xml.sax.saxutils import escape, quoteattr
+
+from feeds.options import DEFAULT_NAMESPACE
+
+Fields = dict[str, Any]
+
+_GOOGLE = 'xmlns:g="http://base.google.com/ns/1.0"'
+_SHIPPING = ("country", "price", "min_transit_time", "max_transit_time")
+_VARIANT_ATTRIBUTES = ("color", "size", "material", "multipack")
+_COLUMNS = (
+    *("id", "title", "description", "link", "image_link", "additional_image_link", "price"),
+    *("sale_price", "availability", "quantity", "condition", "product_type", "gtin", "mpn"),
+    *("brand", *_VARIANT_ATTRIBUTES, "shipping"),
+)
+
+
+def write_json(out: IO[str], envelope: Fields, items: Iterable[Fields]) -> None:
+    out.write(json.dumps(envelope)[:-1] + ', "items": [\n')
+    for number, item in enumerate(items):
+        out.write((",\n" if number else "") + json.dumps(item, ensure_ascii=False))
+    out.write("\n]}\n")
+
+
+def element(name: str, value: Any, prefix: str = "") -> str:
+    if value is None:
+        return ""
+    if isinstance(value, dict):
+        content = "".join(element(key, part, prefix) for key, part in value.items())
+    elif isinstance(value, list):
+        content = "".join(element(name.removesuffix("s"), part, prefix) for part in value)
+    else:
+        content = escape(value) if isinstance(value, str) else json.dumps(value)
+    return f"<{prefix}{name}>{content}</{prefix}{name}>"
+
+
+def write_xml(out: IO[str], envelope: Fields, items: Iterable[Fields]) -> None:
+    out.write('<?xml version="1.0" encoding="UTF-8"?>\n')
+    out.write(f'<feed version="{envelope["version"]}" xmlns="{DEFAULT_NAMESPACE}">\n')
+    out.writelines(element(*field) for field in envelope.items() if field[0] != "version")
+    out.write("\n<items>\n")
+    out.writelines(element("item", item) + "\n" for item in items)
+    out.write("</items>\n</feed>\n")
+
+
+def google_attributes(envelope: Fields, item: Fields) -> Fields:
+    """As much of the item as Google has attributes for."""
+
+    def money(amount: float | None) -> str | None:
+        currency = item.get("currency", envelope["currency"])
+        return None if amount is None else f"{amount:.2f} {currency}"
+
+    images = [image["url"] for image in item.get("images", ())]
+    delivery = item.get("delivery", {})
+    shipping = (money(delivery.get("cost")), delivery.get("days_min"), delivery.get("days_max"))
+    return {
+        "id": item["external_id"],
+        "title": item["title"],
+        "description": item.get("description"),
+        "link": item["url"],
+        "image_link": images[0] if images else None,
+        "additional_image_link": images[1:],
+        "price": money(item.get("original_price", item["price"])),
+        "sale_price": money(item["price"]) if "original_price" in item else None,
+        "quantity": item.get("stock"),
+        "product_type": item.get("category_path"),
+        "shipping": dict(zip(_SHIPPING, (envelope["country"], *shipping), strict=True))
+        if delivery
+        else None,
+        **{name: item.get(name) for name in ("availability", "condition")},
+        **{name: item.get("identifiers", {}).get(name) for name in ("gtin", "mpn", "brand")},
+        **{name: item.get("attributes", {}).get(name) for name in _VARIANT_ATTRIBUTES},
+    }
+
+
+def _prefixed(attributes: Fields) -> str:
+    return "".join(
+        element(name, part, "g:")
+        for name, value in attributes.items()
+        for part in (value if isinstance(value, list) else [value])
+    )
+
+
+def write_rss(out: IO[str], envelope: Fields, items: Iterable[Fields]) -> None:
+    out.write(f'<?xml version="1.0"?>\n<rss version="2.0" {_GOOGLE}><channel><title>Shop</title>\n')
+    out.writelines(f"<item>{_prefixed(google_attributes(envelope, i))}</item>\n" for i in items)
+    out.write("</channel></rss>\n")
+
+
+def write_atom(out: IO[str], envelope: Fields, items: Iterable[Fields]) -> None:
+    out.write(f'<feed xmlns="http://www.w3.org/2005/Atom" {_GOOGLE}><title>Shop</title>\n')
+    for item in items:
+        attributes = google_attributes(envelope, item)
+        out.write(f"<entry><link href={quoteattr(attributes.pop('link'))}/>")
+        out.write(element("title", attributes.pop("title")))
+        out.write(element("summary", attributes.pop("description")))
+        out.write(f"{_prefixed(attributes)}</entry>\n")
+    out.write("</feed>\n")
+
+
+def write_table(out: IO[str], envelope: Fields, items: Iterable[Fields], separator: str) -> None:
+    writer = csv.writer(out, delimiter=separator)
+    writer.writerow([*_COLUMNS[:-1], f"shipping({':'.join(_SHIPPING)})"])
+    for item in items:
+        row = google_attributes(envelope, item)
+        row["additional_image_link"] = ",".join(row["additional_image_link"])
+        parts = (row["shipping"] or {}).values()
+        row["shipping"] = ":".join("" if part is None else str(part) for part in parts)
+        writer.writerow([row[name] for name in _COLUMNS])
+
+
+# Open the file with newline="".
+WRITERS: dict[str, Callable[[IO[str], Fields, Iterable[Fields]], None]] = {
+    "json": write_json,
+    "xml": write_xml,
+    "google-rss": write_rss,
+    "google-atom": write_atom,
+    "google-csv": partial(write_table, separator=","),
+    "google-tsv": partial(write_table, separator="\t"),
+}
