@@ -160,6 +160,7 @@ def upgrade() -> None:
         sa.Column("gtin", sa.Text(), nullable=True),
         sa.Column("identifier", sa.Text(), nullable=True),
         sa.Column("item_group", sa.Text(), nullable=True),
+        sa.Column("family_key", sa.BigInteger(), nullable=True),
         sa.Column("merchant_category_id", sa.BigInteger(), nullable=True),
         sa.Column("attributes", sa.Text(), nullable=True),
         sa.Column("image", sa.Text(), nullable=True),
