@@ -6,8 +6,9 @@ from datetime import datetime
 import msgspec
 from xxhash import xxh3_64_intdigest
 
-from feeds.item import Item, Sale
+from feeds.item import Envelope, Item, Sale
 from feeds.problems import Problem
+from matching.variants import family_key
 
 _json = msgspec.json.Encoder().encode
 _packed = msgspec.msgpack.Encoder().encode
@@ -37,6 +38,7 @@ class Incoming(msgspec.Struct, array_like=True, gc=False):
     gtin: str | None
     identifier: str | None
     item_group: str | None
+    family_key: int | None
     attributes: str | None
     image: str | None
     url: str
@@ -67,7 +69,10 @@ def hash63(data: bytes) -> int:
     return xxh3_64_intdigest(data) >> 1
 
 
-def incoming(item: Item, fingerprint: int, warnings: Sequence[Problem], country: str) -> Incoming:
+def incoming(
+    item: Item, fingerprint: int, warnings: Sequence[Problem], envelope: Envelope
+) -> Incoming:
+    family = family_key(item.title, item.brand) if envelope.vertical == "products" else None
     attributes = _json(item.attributes).decode() if item.attributes else None
     images = _json(item.images).decode() if item.images else None
     category = (item.category_path or "", item.category_id or "", item.google_category or "")
@@ -89,10 +94,11 @@ def incoming(item: Item, fingerprint: int, warnings: Sequence[Problem], country:
         item.gtin,
         item.identifier,
         item.item_group,
+        hash63(family.encode()) if family else None,
         attributes,
         item.images[0].url if item.images else None,
         item.url,
-        country,
+        envelope.country,
         item.currency,
         item.price,
         item.original_price,

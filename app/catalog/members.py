@@ -30,6 +30,7 @@ class Member(msgspec.Struct, gc=False):
     identifier: str | None
     attributes: str | None
     image: str | None
+    family_key: int | None
     merchant_category_id: int | None
     condition: str
     grade: str | None

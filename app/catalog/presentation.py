@@ -1,27 +1,25 @@
 """A listing takes its title, picture, attributes, category and family from its offers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from sqlalchemy import Connection, select
 
 from app.catalog.addresses import slug_of
 from app.catalog.categories.tables import merchant_categories
-from app.catalog.incoming import hash63
 from app.catalog.members import Member, members_by_listing
 from app.catalog.tables import LIVE, listings
 from app.catalog.writing import CatalogWrite
 from app.database.bulk import among, insert_rows, update_rows
 from app.database.schema import to_json, to_micros
 from matching.titles import best_title
-from matching.variants import family_key
 
 T = TypeVar("T")
 
 
-_PRESENTED = ("title", "brand", "image", "attributes", "category_id")
-_Presented = tuple[str, str | None, str | None, str | None, str | None]
+_PRESENTED = ("title", "brand", "image", "attributes", "category_id", "family_key")
+_Presented = tuple[str, str | None, str | None, str | None, str | None, int | None]
 
 
 class NewListing(NamedTuple):
@@ -36,9 +34,8 @@ def create_listings(write: CatalogWrite, new: Sequence[NewListing]) -> None:
     rows = []
     for listing_id, vertical, members in new:
         shown = _present(members, categories)
-        family = _family(vertical, shown[0], shown[1])
-        rows.append((listing_id, vertical, slug_of(shown[0]), *stamps, *shown, family))
-    columns = ("id", "vertical", "slug", "created_at", "revision", *_PRESENTED, "family_key")
+        rows.append((listing_id, vertical, slug_of(shown[0]), *stamps, *shown))
+    columns = ("id", "vertical", "slug", "created_at", "revision", *_PRESENTED)
     insert_rows(write.connection, listings, columns, rows)
 
 
@@ -48,26 +45,10 @@ def refresh_listings(write: CatalogWrite, listing_ids: Iterable[int | None]) -> 
     if not ids:
         return
     members = members_by_listing(write.connection, ids)
-    present_again(write, members)
-    write.touch(ids - members.keys())
-
-
-def present_again(write: CatalogWrite, members: Mapping[int, Sequence[Member]]) -> None:
-    """The same, for a caller that has each listing's offers at hand."""
-    if not members:
-        return
     categories = _approved_categories(write.connection, members.values())
-    listing = listings.c
-    current = select(listing.id, listing.vertical, listing.title, listing.brand, listing.family_key)
-    rows = []
-    for listing_id, vertical, title, brand, family in write.connection.execute(
-        current.where(among(listing.id, members))
-    ).all():
-        shown = _present(members[listing_id], categories)
-        if shown[:2] != (title, brand):
-            family = _family(vertical, shown[0], shown[1])
-        rows.append((*shown, family, write.revision, listing_id))
-    update_rows(write.connection, listings, (*_PRESENTED, "family_key", "revision"), rows)
+    rows = [(*_present(own, categories), write.revision, i) for i, own in members.items()]
+    update_rows(write.connection, listings, (*_PRESENTED, "revision"), rows)
+    write.touch(ids - members.keys())
 
 
 def _present(members: Sequence[Member], categories: dict[int | None, str]) -> _Presented:
@@ -75,17 +56,19 @@ def _present(members: Sequence[Member], categories: dict[int | None, str]) -> _P
     if len(members) == 1:
         (only,) = members
         category = categories.get(only.merchant_category_id)
-        return only.title, only.brand, only.image, only.attributes, category
+        return only.title, only.brand, only.image, only.attributes, category, only.family_key
     live = [member for member in members if member.state == LIVE] or members
     # A second-hand offer's picture may show that one unit's wear.
     pictured = [m for m in live if m.image and m.condition == "new"] or [m for m in live if m.image]
+    # Retired offers keep their vote, so that the title does not change as shops come and go.
+    title = best_title([member.title for member in members])
     return (
-        # Retired offers keep their vote, so that the title does not change as shops come and go.
-        best_title(member.title for member in members),
+        title,
         _most_common([member.brand for member in members]),
         pictured[0].image if pictured else None,
         _agreed_attributes(live),
         _most_common([categories.get(member.merchant_category_id) for member in members]),
+        next(member.family_key for member in members if member.title == title),
     )
 
 
@@ -105,11 +88,6 @@ def _agreed_attributes(members: Sequence[Member]) -> str | None:
         for name, value in member.decoded_attributes().items():
             stated[name].append(value)
     return to_json({name: max(values, key=values.count) for name, values in stated.items()})
-
-
-def _family(vertical: str, title: str, brand: str | None) -> int | None:
-    key = family_key(title, brand) if vertical == "products" else None
-    return hash63(key.encode()) if key else None
 
 
 def _approved_categories(

@@ -54,6 +54,7 @@ offers = Table(
     Column("gtin", Text),
     Column("identifier", Text),
     Column("item_group", Text),
+    Column("family_key", BigInteger),  # a hash of the title without its colour, capacity and size
     Column("merchant_category_id", BigInteger),
     Column("attributes", Json),
     Column("image", Text),

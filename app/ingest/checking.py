@@ -33,13 +33,12 @@ class Checked(NamedTuple):
 
 def check_batch(checker: Checker, batch: Unchecked) -> Checked:
     external_ids, all_problems, valid = [], [], []
-    country = checker.envelope.country
     for raw, position, fingerprint in zip(*batch, strict=True):
         item, problems = checker.check(raw, position)
         all_problems += problems
         external_ids.append(item.external_id if item else None)
         if item:
-            valid.append(incoming(item, fingerprint, problems, country))
+            valid.append(incoming(item, fingerprint, problems, checker.envelope))
     return Checked(external_ids, all_problems, msgspec.msgpack.encode(valid))
 
 
