@@ -49,7 +49,7 @@ class Markers:
         grade, battery = _any_of(words["grade"] + words["grade_maybe"]), _any_of(words["battery"])
         qualifier = _any_of(words["qualifiers"])
         patterns = {
-            "marker": rf"(?:{qualifier}:?[ -]){{0,2}}({_any_of(self._list_of)})(?: {qualifier}$)?",
+            "marker": rf"(?:{qualifier}:?[ -]){{0,2}}?({_any_of(self._list_of)})(?: {qualifier}$)?",
             "grade": rf"({grade})(?:: ?|[ -])\"?({_GRADE}){_GRADE_END}\"?",
             "grade_first": rf"(?<![^ (\[|,\x00])({_GRADE})[ -]({grade})",
             "battery": rf"{battery}(?:: ?| ?)[>≥]?{_PERCENT}|(?<![\w.,]){_PERCENT} {battery}",

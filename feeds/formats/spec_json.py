@@ -40,7 +40,7 @@ _A_CONTROL_CHARACTER = rb"\u007f"
 def decode_json(decoder: msgspec.json.Decoder, raw: RawItem) -> Any:
     try:
         return decoder.decode(raw)
-    except UnicodeDecodeError:
+    except ValueError:
         return decoder.decode(_ENCODED_SURROGATE.sub(b"\x7f", bytes(raw)))
 
 
