@@ -1,6 +1,8 @@
-"""A large made-up catalogue for the search benchmark, written straight into the tables."""
+"""A large made-up catalogue for the search benchmarks, written straight into the tables."""
 
 import random
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from itertools import accumulate
 from typing import Any
 
@@ -12,12 +14,22 @@ from app.catalog.writing import BATCH_ROWS, writing
 from app.database.bulk import batched, insert_rows
 from app.database.schema import to_json, to_micros
 from app.merchants.tables import APPROVED, feeds, merchants
-from app.runtime import Runtime
+from app.runtime import Runtime, open_runtime
+from app.settings import Settings
+from benchmarks.harness import scratch_folder
 from feeds.money import UNIT
 
 SHOPS = 200
 COLOURS = ("black", "white", "silver", "blue", "red", "green", "grey", "pink", "gold", "beige")
 _SYLLABLES = [a + b for a in "bdfgklmnprstv" for b in ("a", "e", "i", "o", "u", "an", "er", "ix")]
+
+
+@contextmanager
+def scratch_runtime() -> Iterator[Runtime]:
+    with scratch_folder() as folder:
+        settings = Settings(data_dir=folder, database_url=None, redis_url=None, smtp_url=None)
+        with closing(open_runtime(settings)) as runtime:
+            yield runtime
 
 
 class Popular:

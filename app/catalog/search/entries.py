@@ -1,13 +1,16 @@
 """Turns listings and their offers into the index's entries."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import starmap
+from typing import Any
 
 import msgspec
 from sqlalchemy import BigInteger, Connection, Row, select, type_coerce
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh32_intdigest
 
-from app.catalog.categories.taxonomy import PRODUCTS, all_categories
+from app.catalog.categories.taxonomy import PRODUCTS
+from app.catalog.offer_order import SOLD_OUT
 from app.catalog.search.layout import (
     CONDITION_BITS,
     DATE_TYPES,
@@ -20,19 +23,18 @@ from app.catalog.search.layout import (
     field_of,
     filters_of,
 )
-from app.catalog.search.words import standing, words_of
+from app.catalog.search.words import place_of, standing, words_of
 from app.catalog.tables import LIVE, listings, offers
 from app.catalog.visibility import FEED_IS_SHOWN, FEEDS_WITH_MERCHANTS
 from app.database.bulk import among
 from app.merchants.tables import feeds
+from matching.terms import index_terms
 
-T = TypeVar("T")
 Entry = dict[str, Any]
 
-_UNAVAILABLE = ("out_of_stock", "discontinued")
 _LONGEST_CHOICE = 100
 _LARGEST_NUMBER = 1e15
-_ID_BITS = 40
+_SHOP_BITS, _ID_BITS = 16, 40  # popularity: can be bought, then most shops, then oldest
 
 LISTING_ROWS = select(
     listings.c.id,
@@ -71,21 +73,17 @@ _OFFER_ROWS = select(
 _SHOWN_FEEDS = select(feeds.c.id).select_from(FEEDS_WITH_MERCHANTS).where(FEED_IS_SHOWN)
 
 
-def cheapest(candidates: Sequence[T]) -> T:
-    """The offer behind a "from" price. One that cannot be bought counts only if none can."""
-    return candidates[0] if len(candidates) == 1 else min(candidates, key=_cost)
+def read_entries(connection: Connection, rows: Sequence[Row[Any]]) -> list[Entry]:
+    """The entries of these LISTING_ROWS, one for each market in which a listing is shown.
 
-
-def _cost(offer: Any) -> tuple[bool, int]:
-    return offer.availability in _UNAVAILABLE, offer.price
-
-
-def read_entries(connection: Connection, rows: Sequence[Row[Any]]) -> Iterator[Entry]:
-    """The entries of these LISTING_ROWS. A listing that shoppers cannot see has no market."""
+    A products listing that is shown in none has an entry with words alone, for the matcher.
+    """
     shown_feeds = set(connection.scalars(_SHOWN_FEEDS))
     offers_of: dict[int, list[_Offer]] = {row[0]: [] for row in rows}
-    for row in connection.execute(_OFFER_ROWS.where(among(offers.c.listing_id, offers_of))).all():
-        offers_of[row[0]].append(_Offer(*row))
+    found = connection.execute(_OFFER_ROWS.where(among(offers.c.listing_id, offers_of))).all()
+    for offer in starmap(_Offer, found):
+        offers_of[offer.listing_id].append(offer)
+    entries: list[Entry] = []
     for listing_id, _, merged_into, vertical, title, brand, category_id, attributes in rows:
         own = offers_of[listing_id]
         if merged_into or not own:
@@ -96,85 +94,87 @@ def read_entries(connection: Connection, rows: Sequence[Row[Any]]) -> Iterator[E
         for offer in own:
             if offer.state == LIVE and offer.feed_id in shown_feeds:
                 in_market.setdefault(f"{offer.country}-{offer.currency}", []).append(offer)
-        choices = _attribute_fields(vertical, attributes) if attributes else {}
-        words = words_of(title, brand, own, None if vertical == PRODUCTS else attributes)
-        field = PRODUCT_WORDS if vertical == PRODUCTS else OTHER_WORDS
+        field, texts = PRODUCT_WORDS, []
+        if vertical != PRODUCTS:
+            field = OTHER_WORDS
+            texts = [value for value in (attributes or {}).values() if isinstance(value, str)]
+        title_terms = index_terms(title)
+        words = words_of(title_terms, title, brand, own, texts)
         if not in_market and vertical == PRODUCTS:
-            yield _sealed({"id": listing_id, field: " ".join(words)})
+            entries.append({"id": listing_id, field: words})
         for market, shown in in_market.items():
             entry = _summary(listing_id, shown)
-            tree = all_categories()
             entry["market"] = market
-            entry["category"] = (tree.get(category_id) or tree[vertical]).number
-            entry["weight"] = standing(title, entry["shops"], entry["flags"] & IN_STOCK)
-            entry[field] = " ".join(words)
+            entry["category"], accessory = place_of(category_id, vertical)
+            in_stock = entry["flags"] & IN_STOCK
+            entry["weight"] = standing(title_terms, entry["shops"], in_stock, accessory)
+            entry[field] = words
             if brand:
                 entry["brand"] = brand
-            entry.update(choices)
-            yield _sealed(entry)
+            if attributes:
+                _add_attributes(entry, vertical, attributes)
+            entries.append(entry)
             field = OTHER_WORDS
-
-
-def _sealed(entry: Entry) -> Entry:
-    entry["digest"] = xxh3_64_intdigest(msgspec.json.encode(entry)) >> 32
-    return entry
+    for entry in entries:
+        entry["digest"] = xxh32_intdigest(msgspec.json.encode(entry))
+    return entries
 
 
 def _summary(listing_id: int, shown: list[_Offer]) -> Entry:
-    flags = 0
-    shops = set()
-    new: list[_Offer] = []
-    second_hand: list[_Offer] = []
-    for offer in shown:
-        flags |= CONDITION_BITS[offer.condition] | (offer.availability == "in_stock" and IN_STOCK)
-        shops.add(offer.merchant_id)
-        (new if offer.condition == "new" else second_hand).append(offer)
-    lowest = cheapest(shown)
-    buyable = lowest.availability not in _UNAVAILABLE
+    """The "from" prices follow `offer_order.from_price`: sold-out offers count only if all are."""
+    if len(shown) > 1:
+        shown.sort(key=lambda offer: (offer.availability in SOLD_OUT, offer.price))
+    shops = list({offer.merchant_id: None for offer in shown})
+    buyable = shown[0].availability not in SOLD_OUT
     entry: Entry = {
         "id": listing_id,
-        "flags": flags,
-        "shop": sorted(shops),
+        "shop": shops,
         "shops": len(shops),
         "offers": len(shown),
-        "price": lowest.price,
-        "popularity": ((buyable << 16 | len(shops)) << _ID_BITS) - listing_id,
+        "price": shown[0].price,
+        "popularity": ((buyable << _SHOP_BITS | len(shops)) << _ID_BITS) - listing_id,
     }
-    for field, group in ("new_price", new), ("second_hand_price", second_hand):
-        if group:
-            offer = cheapest(group)
+    flags = 0
+    for offer in shown:
+        flags |= CONDITION_BITS[offer.condition] | (offer.availability == "in_stock" and IN_STOCK)
+        field = "new_price" if offer.condition == "new" else "second_hand_price"
+        if field not in entry:
             entry[field] = offer.price
-            if offer.reference_price and "drop" not in entry:
-                entry.update(_drop(offer, flags))
+            if offer.reference_price and (drop := _drop(offer))["drop"] > entry.get("drop", 0):
+                entry.update(drop)
+                flags = flags & ~SECOND_HAND_DROP | (offer.condition != "new" and SECOND_HAND_DROP)
+    entry["flags"] = flags
     return entry
 
 
-def _drop(offer: _Offer, flags: int) -> Entry:
-    before = offer.reference_price or 0
-    percent = (before - offer.price) * 100 // before
-    if percent < 1 or offer.availability in _UNAVAILABLE:
-        return {}
+def _drop(offer: _Offer) -> Entry:
+    """`price_history` gives an absurd price no reference, so it is never a drop here."""
+    before = offer.reference_price or offer.price
+    percent = 0 if offer.availability in SOLD_OUT else (before - offer.price) * 100 // before
+    return {"drop": percent, "reference_price": before, "drop_since": offer.price_since}
+
+
+def _add_attributes(entry: Entry, vertical: str, attributes: dict[str, Any]) -> None:
+    readers = _attribute_readers(vertical)
+    for name, value in attributes.items():
+        if name in readers:
+            field, read = readers[name]
+            if (indexed := read(value)) is not None:
+                entry[field] = indexed
+
+
+@cache
+def _attribute_readers(vertical: str) -> dict[str, tuple[str, Callable[[Any], Any]]]:
+    by_type: dict[str, Callable[[Any], Any]] = {
+        **dict.fromkeys(NUMBER_TYPES, lambda n: float(n) if abs(n) < _LARGEST_NUMBER else None),
+        **dict.fromkeys(DATE_TYPES, day_number),
+        "boolean": lambda yes: "true" if yes else "false",
+    }
     return {
-        "drop": percent,
-        "reference_price": before,
-        "drop_since": offer.price_since,
-        "flags": flags if offer.condition == "new" else flags | SECOND_HAND_DROP,
+        name: (field_of(attribute), by_type.get(attribute.type, _choice))
+        for name, attribute in filters_of(vertical).items()
     }
 
 
-def _attribute_fields(vertical: str, attributes: dict[str, Any]) -> Entry:
-    filters = filters_of(vertical)
-    fields: Entry = {}
-    for name, value in attributes.items():
-        if (attribute := filters.get(name)) is None:
-            continue
-        if attribute.type in DATE_TYPES:
-            fields[field_of(attribute)] = day_number(value)
-        elif attribute.type in NUMBER_TYPES:
-            if abs(value) < _LARGEST_NUMBER:
-                fields[field_of(attribute)] = float(value)
-        elif attribute.type == "boolean":
-            fields[field_of(attribute)] = "true" if value else "false"
-        elif 0 < len(value) <= _LONGEST_CHOICE:
-            fields[field_of(attribute)] = value
-    return fields
+def _choice(text: str) -> str | None:
+    return text if 0 < len(text) <= _LONGEST_CHOICE else None

@@ -19,6 +19,7 @@ from app.catalog.search.layout import schema
 from app.catalog.search.tables import search_indexes
 from app.catalog.tables import listings
 from app.catalog.writing import current_revision
+from app.database.schema import to_json
 from app.runtime import Runtime
 
 _log = logging.getLogger(__name__)
@@ -137,8 +138,9 @@ def _write_page(
     ids = [row[0] for row in rows]
     if seen_before := [each for each in ids if each <= bookmark.highest_listing_id]:
         writer.delete_documents_by_query(Query.term_set_query(schema(), "id", seen_before))
-    for entry in read_entries(connection, rows):
-        writer.add_json(msgspec.json.encode(entry).decode())
+    # In one burst: fed an entry at a time, tantivy's thread would sleep and be woken for each.
+    for text in [to_json(entry) for entry in read_entries(connection, rows)]:
+        writer.add_json(text)
     bookmark.listing_id, bookmark.revision = rows[-1][:2]
     bookmark.highest_listing_id = max(bookmark.highest_listing_id, *ids)
 

@@ -11,7 +11,7 @@ from tantivy import DocAddress, Query
 from app.catalog.search.folder import View
 from app.catalog.search.results import Hit
 from app.catalog.search.spellings import Word
-from app.catalog.search.words import FOR_WORDS
+from app.catalog.search.words import is_made_for
 from app.catalog.tables import listings
 from app.database.bulk import among
 from matching.terms import has_digit, runs, terms
@@ -59,13 +59,7 @@ def _fit(asked: list[str], title: str) -> float:
     fit = 1 + _IN_THE_TITLE * len(wanted.intersection(said)) / len(wanted)
     if pairs := set(pairwise(asked)):
         fit += _IN_THE_SAME_ORDER * len(pairs.intersection(pairwise(said))) / len(pairs)
-    # "Glass for iPhone 15": all that was asked for comes after the "for".
-    for at, term in enumerate(said):
-        if term in wanted:
-            break
-        if term in FOR_WORDS and wanted.intersection(said[at:]):
-            return fit * _MADE_FOR_IT
-    return fit
+    return fit * _MADE_FOR_IT if is_made_for(said, wanted) else fit
 
 
 def corrected_text(text: str, words: list[Word], hits: list[Hit]) -> str | None:

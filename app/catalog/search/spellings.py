@@ -23,6 +23,8 @@ _MOST_RESPELLED = 4
 _MOST_COMPLETIONS = 30
 _SHORTEST_CODE = 5
 _LONGEST_CATEGORY_NAME = 4
+_CODE_WEIGHT = 2.5
+_WORDS_TO_HALF_WEIGHT = 4
 _UNSAID_UNITS = ("gb", "tb", "inch", "kg", "g", "l", "ml", "cm", "mm", "w", "hz", "mah", "pcs")
 _RARER_THAN_A_TYPO = 50  # times; shops make typos too, so being in the index proves little
 
@@ -76,14 +78,14 @@ class Speller:
         if unfinished and words:
             self._complete(words[-1], 0.9)
         respelled = 0
-        for word in words:
+        for at, word in enumerate(words):
             if _is_code(word.term) and not self.frequency(word.term):
                 self._read_code(word)
             elif word.term.isalpha() and len(word.term) > 3 and respelled < _MOST_RESPELLED:
                 respelled += self._respell(word, doubting)
             if not word.ways and len(word.term) > 2 and word.term.isalpha():
                 self._complete(word, 0.6)
-            word.weight = self.rarity(word.listings)
+            word.weight = self.rarity(word.listings) * _telling(word.term, at)
         return [word for word in words if word.term not in LINKING_WORDS] or words
 
     def _offer(self, word: Word, spelling: tuple[str, ...], share: float) -> None:
@@ -148,6 +150,11 @@ def _add(word: Word, query: Query, listings: int, share: float) -> None:
     if listings:
         word.ways.append((query, share))
         word.listings = max(word.listings, listings)
+
+
+def _telling(term: str, place: int) -> float:
+    """A title names the thing first and praises it afterwards, and a code says most."""
+    return (_CODE_WEIGHT if _is_code(term) else 1) / (1 + place / _WORDS_TO_HALF_WEIGHT)
 
 
 def _is_code(term: str) -> bool:

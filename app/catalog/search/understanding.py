@@ -17,7 +17,7 @@ from matching.terms import has_digit, pieces
 LONGEST_TEXT = 300
 _MOST_NEAREST = 96
 _ANCHOR_WORDS = 4
-_NEAR_THE_BEST = 0.6
+_NEAR_THE_BEST = 0.4
 _LEAST_COVERED = 0.15
 _UNKNOWN_WORD_WEIGHT = 0.4
 _SECOND_HAND_WORDS = frozenset(
@@ -91,12 +91,12 @@ def _with_every_word(view: View, words: list[Word], scope: list[Query]) -> Meani
 
 def _nearest(view: View, speller: Speller, words: list[Word], scope: list[Query]) -> Query:
     """The few listings that share most with the text, such as another shop's title."""
-    known = sorted((word for word in words if word.ways), key=lambda word: word.listings)
+    known = sorted((word for word in words if word.ways), key=lambda word: -word.weight)
     if not known:
         return Query.empty_query()
     clauses = [word.query() for word in known]
     for word in words:
-        if not speller.frequency(word.term) and len(parts := pieces(word.term)) > 1:
+        if not word.ways and len(parts := pieces(word.term)) > 1:
             for part in set(parts):
                 if len(part) > 1 and (listings := speller.frequency(part)):
                     weight = speller.rarity(listings) * 0.7 / len(parts)

@@ -1,42 +1,83 @@
 """The words by which a listing is found, and its standing among listings that match alike."""
 
 from collections.abc import Iterable
+from functools import cache
 from math import log2
 from typing import Any
 
-from feeds.identifiers import normalise_mpn
+from app.catalog.categories.taxonomy import all_categories, ancestors
+from matching.accessories import _FOR as FOR_WORDS
+from matching.accessories import _NOUNS as ACCESSORY_NOUNS
+from matching.accessories import _WITH as WITH_WORDS
 from matching.terms import index_terms
 
 EVERY_LISTING = "*"  # no text gives this term
-FOR_WORDS = frozenset({"for", "fits", "compatible", "para", "fur", "fuer", "pour", "per", "dla"})
-LINKING_WORDS = FOR_WORDS | {
-    *("the", "and", "with", "of", "in", "ja", "koos", "jaoks", "de", "del", "con", "en", "el"),
-    *("la", "los", "las", "und", "mit", "et", "avec", "le", "les"),
-}
-_MOST_TEXTS = 40
+LINKING_WORDS = frozenset(
+    {"for", "the", "and", "with", "of", "in", "ja", "koos", "jaoks", "para", "de", "del", "con"}
+    | {"en", "el", "la", "los", "las", "fur", "und", "mit", "pour", "et", "avec", "le", "les"}
+)
+_MOST_TEXTS = 60
+_LONGEST_ATTRIBUTE = 200
+
+# Standing multiplies a score, so these are shares of it.
+_FOR_TWICE_THE_SHOPS = 0.012
+_FOR_STOCK = 0.01
+_FOR_EACH_WORD = -0.002
+_FOR_AN_ACCESSORY = -0.2
 
 
 def words_of(
-    title: str, brand: str | None, offers: Iterable[Any], attributes: dict[str, Any] | None
-) -> dict[str, None]:
-    """Each term once, in a fixed order."""
-    texts = {title: None}
+    title_terms: list[str], title: str, brand: str | None, offers: Iterable[Any], texts: list[str]
+) -> str:
+    """Each term once: of the listing's title and brand, its offers' titles and codes, and texts."""
+    texts = [text[:_LONGEST_ATTRIBUTE] for text in texts]
+    if brand and not title.startswith(brand):
+        texts.append(brand)
     for offer in offers:
         if len(texts) < _MOST_TEXTS:
-            texts[offer.title] = None
-            if offer.model:
-                texts[offer.model] = None
-        if offer.mpn:
-            texts[offer.mpn] = texts[normalise_mpn(offer.mpn) or ""] = None
-    if brand and brand not in title:
-        texts[brand] = None
-    if attributes:
-        texts |= {value[:200]: None for value in attributes.values() if isinstance(value, str)}
-    terms = [EVERY_LISTING]
-    for text in texts:
+            if offer.title != title:
+                texts.append(offer.title)
+            if offer.model and offer.model not in title:
+                texts.append(offer.model)
+        if (mpn := offer.mpn) and not (mpn.isalnum() and mpn.lower() in title_terms):
+            texts += mpn, "".join(filter(str.isalnum, mpn))
+    terms = [EVERY_LISTING, *title_terms]
+    for text in dict.fromkeys(texts):
         terms += index_terms(text)
-    return dict.fromkeys(terms)
+    return " ".join(dict.fromkeys(terms))
 
 
-def standing(title: str, shops: int, in_stock: int) -> float:
-    return log2(shops) / 10
+@cache
+def place_of(category_id: str | None, vertical: str) -> tuple[int, bool]:
+    """The category's number, and whether it is one of accessories."""
+    steps = ancestors(category_id) or [all_categories()[vertical]]
+    names = [step.name() for step in steps[2:]]
+    return steps[-1].number, any(name.endswith(("Accessories", "Parts")) for name in names[-2:])
+
+
+def standing(title_terms: list[str], shops: int, in_stock: int, among_accessories: bool) -> float:
+    """The value of `weight`. tantivy multiplies a score by log2(2 + weight)."""
+    factor = 1.3 + _FOR_TWICE_THE_SHOPS * log2(shops) + _FOR_EACH_WORD * min(len(title_terms), 25)
+    if in_stock:
+        factor += _FOR_STOCK
+    if not ACCESSORY_NOUNS.isdisjoint(title_terms) and _names_an_accessory(title_terms):
+        factor += _FOR_AN_ACCESSORY
+    elif among_accessories:
+        factor += _FOR_AN_ACCESSORY / 3
+    return 2**factor - 2
+
+
+def _names_an_accessory(terms: list[str]) -> bool:
+    """True of "Pixel 8 silicone case", but not of "AirPods with charging case"."""
+    at = next(at for at, term in enumerate(terms) if term in ACCESSORY_NOUNS)
+    return WITH_WORDS.isdisjoint(terms[max(at - 4, 0) : at])
+
+
+def is_made_for(terms: list[str], wanted: set[str]) -> bool:
+    """Whether, as in "Glass for iPhone 15", all that is wanted comes after a "for"."""
+    for at, term in enumerate(terms):
+        if term in wanted:
+            return False
+        if term in FOR_WORDS:
+            return not wanted.isdisjoint(terms[at:])
+    return False
