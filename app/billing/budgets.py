@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, ScalarSelect, bindparam, func, select, update
+from sqlalchemy import BigInteger, Connection, ScalarSelect, bindparam, cast, func, select, update
 
 from app.billing.reasons import Reason
 from app.billing.tables import budgets, daily_totals
 from app.billing.totals import totals_by_day
 from app.billing.writing import writing
+from app.database.prepared import Prepared
 from app.errors import Refusal
 from app.runtime import Runtime
 
@@ -49,7 +50,7 @@ class Budget:
 
 def _spent_since(first_day: str) -> ScalarSelect[Any]:
     return (
-        select(func.coalesce(func.sum(daily_totals.c.amount), 0))
+        select(cast(func.coalesce(func.sum(daily_totals.c.amount), 0), BigInteger))
         .where(
             daily_totals.c.merchant_id == budgets.c.merchant_id,
             daily_totals.c.reason == Reason.BILLED.value,
@@ -59,34 +60,32 @@ def _spent_since(first_day: str) -> ScalarSelect[Any]:
     )
 
 
-_WITH_SPENDING = select(
-    budgets,
-    _spent_since("today").label("spent_today"),
-    _spent_since("month").label("spent_this_month"),
+_BUDGETS = select(
+    budgets.c.daily,
+    budgets.c.monthly,
+    _spent_since("today"),
+    _spent_since("month"),
+    budgets.c.last_rate,
 )
-_OF_MERCHANT = _WITH_SPENDING.where(budgets.c.merchant_id == bindparam("merchant"))
-_NOTE_RATE = (
-    update(budgets)
-    .where(budgets.c.merchant_id == bindparam("merchant"))
-    .values(last_rate=bindparam("rate"))
-)
+_OF_MERCHANT = Prepared(_BUDGETS.where(budgets.c.merchant_id == bindparam("merchant")))
+_NOTE_RATE = Prepared(update(budgets).where(budgets.c.merchant_id == bindparam("merchant")))
 
 
 def budget_of(runtime: Runtime, merchant_id: int) -> Budget:
     today = runtime.now().date()
     with runtime.billing_db.reading() as connection:
-        row = connection.execute(_OF_MERCHANT, _periods(today) | {"merchant": merchant_id}).first()
-    if row:
-        return _budget(row)
+        if budget := _stored_budget(connection, merchant_id, today):
+            return budget
     days = totals_by_day(runtime, merchant_id, today.replace(day=1), today)
     return Budget(None, None, days[-1].amount, sum(day.amount for day in days))
 
 
 def every_budget(runtime: Runtime, today: date) -> dict[int, tuple[Budget, list[str]]]:
     """By merchant: the budget, and the notices about it that were mailed."""
+    query = _BUDGETS.add_columns(budgets.c.merchant_id, budgets.c.mailed)
     with runtime.billing_db.reading() as connection:
-        rows = connection.execute(_WITH_SPENDING, _periods(today))
-        return {row.merchant_id: (_budget(row), row.mailed or []) for row in rows}
+        rows = connection.execute(query, {"today": today, "month": today.replace(day=1)})
+        return {merchant: (Budget(*budget), mailed or []) for *budget, merchant, mailed in rows}
 
 
 def set_budget(runtime: Runtime, merchant_id: int, daily: int | None, monthly: int | None) -> None:
@@ -104,19 +103,13 @@ def set_budget(runtime: Runtime, merchant_id: int, daily: int | None, monthly: i
 
 def hold_against_budget(connection: Connection, merchant_id: int, rate: int, today: date) -> bool:
     """Whether the merchant can pay for a click. Call it inside `writing`."""
-    row = connection.execute(_OF_MERCHANT, _periods(today) | {"merchant": merchant_id}).first()
-    if row is None:
-        return True
-    if row.last_rate != rate:
-        connection.execute(_NOTE_RATE, {"merchant": merchant_id, "rate": rate})
-    return _budget(row).covers(rate)
+    budget = _stored_budget(connection, merchant_id, today)
+    if budget and budget.last_rate != rate:
+        _NOTE_RATE.run(connection, merchant=merchant_id, last_rate=rate)
+    return budget is None or budget.covers(rate)
 
 
-def _periods(today: date) -> dict[str, Any]:
-    return {"today": today, "month": today.replace(day=1)}
-
-
-def _budget(row: Row[Any]) -> Budget:
-    return Budget(
-        row.daily, row.monthly, int(row.spent_today), int(row.spent_this_month), row.last_rate
-    )
+def _stored_budget(connection: Connection, merchant_id: int, today: date) -> Budget | None:
+    month = today.replace(day=1)
+    rows = _OF_MERCHANT.run(connection, merchant=merchant_id, today=str(today), month=str(month))
+    return Budget(*rows[0]) if rows else None

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, func, insert, select, update
 from app.billing.amounts import in_words
 from app.billing.tables import EVERY_MERCHANT, budgets, rates
 from app.catalog.categories.taxonomy import lineage
+from app.database.prepared import Prepared
 from app.errors import Refusal
 from app.runtime import Runtime
 from feeds.money import UNIT
@@ -50,13 +51,13 @@ class _Remembered:
     card: RateCard
 
 
-_REVISION = select(func.max(rates.c.id))
+_REVISION = Prepared(select(func.max(rates.c.id)))
 
 
 def rate_card(runtime: Runtime, connection: Connection) -> RateCard:
     """The rates in force, read again only when one was set."""
     remembered = runtime.shared(_remember)
-    revision = connection.scalar(_REVISION)
+    ((revision,),) = _REVISION.run(connection)
     if (card := remembered.card).revision != revision:
         newest = select(func.max(rates.c.id)).group_by(
             rates.c.merchant_id, rates.c.vertical, rates.c.category_id

@@ -2,7 +2,6 @@
 
 import logging
 from datetime import datetime, timedelta
-from typing import Any
 from urllib.parse import quote
 
 from sqlalchemy import Connection, and_, bindparam, insert, literal_column, select
@@ -25,13 +24,15 @@ from app.billing.visitors import visitor_of
 from app.billing.writing import add_entry, writing
 from app.catalog.tables import LIVE, listings, offers
 from app.catalog.visibility import OFFERS_WITH_SELLERS
+from app.database.prepared import Prepared
+from app.database.schema import from_micros, to_micros
 from app.merchants.tables import APPROVED, feeds, merchants
 from app.runtime import Runtime
 
 log = logging.getLogger(__name__)
 _TITLE_LENGTH = 150
 
-_OFFER = (
+_OFFER = Prepared(
     select(
         offers.c.id,
         offers.c.merchant_id,
@@ -49,7 +50,7 @@ _OFFER = (
     .select_from(OFFERS_WITH_SELLERS.join(listings, listings.c.id == offers.c.listing_id))
     .where(offers.c.id == bindparam("offer_id"))
 )
-_BILLED_SINCE = (
+_BILLED_SINCE = Prepared(
     select(clicks.c.id, clicks.c.at, clicks.c.offer_id, clicks.c.listing_id)
     .join_from(click_visitors, clicks, clicks.c.id == click_visitors.c.click_id)
     .where(
@@ -59,17 +60,17 @@ _BILLED_SINCE = (
         click_visitors.c.at >= bindparam("since"),
     )
 )
-_ADD_CLICK = insert(clicks).returning(clicks.c.id)
-_ADD_VISITOR = insert(click_visitors)
+_ADD_CLICK = Prepared(insert(clicks).returning(clicks.c.id))
+_ADD_VISITOR = Prepared(insert(click_visitors))
 
 
 def record_click(runtime: Runtime, offer_id: int, visit: Visit) -> str | None:
     """Return the shop's URL once the click is committed, or None if the link leads nowhere."""
     with runtime.db.reading() as connection:
-        row = connection.execute(_OFFER, {"offer_id": offer_id}).first()
-    if row is None:
+        rows = _OFFER.run(connection, offer_id=offer_id)
+    if not rows:
         return None
-    offer = ClickedOffer(*row)
+    offer = ClickedOffer(*rows[0])
     made_at = link_made_at(runtime, offer_id, visit.seal)
     link_fault = judge_link(made_at, runtime.now(), runtime.settings)
     if link_fault and not offer.merchant_approved:
@@ -110,7 +111,7 @@ def _store(
         reason, repeat_of = _judge_by_history(runtime, connection, offer, visitor, rate.amount, now)
     billed = reason is Reason.BILLED
     amount = rate.amount if billed else 0
-    shared = {"merchant_id": offer.merchant_id, "at": now}
+    shared = {"merchant_id": offer.merchant_id, "at": to_micros(now)}
     click = {
         "offer_id": offer.id,
         "listing_id": offer.listing_id,
@@ -122,11 +123,10 @@ def _store(
         "rate_id": rate.id,
         "amount": amount,
     }
-    click_id: int = connection.execute(_ADD_CLICK, shared | click).scalar_one()
-    who = {"click_id": click_id, "visitor": visitor, "billed": billed}
-    connection.execute(_ADD_VISITOR, shared | who)
-    total = {"merchant_id": offer.merchant_id, "reason": reason.value, "day": now.date()}
-    connection.execute(runtime.shared(_raise_total), total | {"clicks": 1, "amount": amount})
+    ((click_id,),) = _ADD_CLICK.run(connection, **shared, **click)
+    _ADD_VISITOR.run(connection, **shared, click_id=click_id, visitor=visitor, billed=billed)
+    total = {"merchant_id": offer.merchant_id, "reason": reason.value, "day": str(now.date())}
+    runtime.shared(_raise_total).run(connection, **total, clicks=1, amount=amount)
     if billed:
         add_entry(connection, offer.merchant_id, click_id, CHARGE, amount, now)
     return click_id
@@ -140,8 +140,11 @@ def _judge_by_history(
     rate: int,
     now: datetime,
 ) -> tuple[Reason, int | None]:
-    asked = {"visitor": visitor, "merchant_id": offer.merchant_id, "since": now - timedelta(days=1)}
-    billed = [BilledClick(*row) for row in connection.execute(_BILLED_SINCE, asked)]
+    since = to_micros(now - timedelta(days=1))
+    rows = _BILLED_SINCE.run(
+        connection, visitor=visitor, merchant_id=offer.merchant_id, since=since
+    )
+    billed = [BilledClick(click_id, from_micros(at), *place) for click_id, at, *place in rows]
     if repeat_of := repeated_click(billed, offer, now, runtime.settings):
         return Reason.REPEAT, repeat_of
     if len(billed) >= runtime.settings.click_daily_limit:
@@ -150,9 +153,10 @@ def _judge_by_history(
     return Reason.BILLED if covered else Reason.NO_BUDGET, None
 
 
-def _raise_total(runtime: Runtime) -> Any:
+def _raise_total(runtime: Runtime) -> Prepared:
     add = runtime.billing_db.upsert(daily_totals)
-    return add.on_conflict_do_update(
+    statement = add.on_conflict_do_update(
         index_elements=list(daily_totals.primary_key),
         set_={name: daily_totals.c[name] + add.excluded[name] for name in ("clicks", "amount")},
     )
+    return Prepared(statement)

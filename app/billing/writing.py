@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection, Integer, bindparam, func, insert, select
 
 from app.billing.amounts import CURRENCY
 from app.billing.tables import ledger
+from app.database.prepared import Prepared
+from app.database.schema import to_micros
 from app.runtime import Runtime
 
-_LOCK_MERCHANT = "SELECT pg_advisory_xact_lock(1, %s::integer)"
-_ADD_ENTRY = insert(ledger)
+_LOCK_MERCHANT = Prepared(
+    select(func.pg_advisory_xact_lock(1, bindparam("merchant_id", type_=Integer)))
+)
+_ADD_ENTRY = Prepared(insert(ledger).inline())
 
 
 @contextmanager
@@ -23,7 +27,7 @@ def writing(runtime: Runtime, merchant_id: int) -> Iterator[Connection]:
     """
     with runtime.billing_db.writing() as connection:
         if not runtime.billing_db.is_sqlite:
-            connection.exec_driver_sql(_LOCK_MERCHANT, (merchant_id,))
+            _LOCK_MERCHANT.run(connection, merchant_id=merchant_id)
         yield connection
 
 
@@ -32,4 +36,4 @@ def add_entry(
 ) -> None:
     """Nothing else writes to the ledger."""
     entry = {"merchant_id": merchant_id, "click_id": click_id, "kind": kind, "amount": amount}
-    connection.execute(_ADD_ENTRY, entry | {"currency": CURRENCY, "at": now})
+    _ADD_ENTRY.run(connection, **entry, currency=CURRENCY, at=to_micros(now))
