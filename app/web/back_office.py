@@ -32,9 +32,25 @@ from app.web.security import View
 # Importing one of these adds its views to the blueprints below.
 PAGE_MODULES = [
     "app.web.account_pages",
+    "app.web.sign_up_pages",
     "app.web.portal.clicks",
     "app.web.portal.billing",
     "app.web.admin.overview",
+    "app.web.admin.match_review",
+    "app.web.admin.listings",
+    "app.web.admin.category_choice",
+    "app.web.admin.reports",
+    "app.web.admin.disputes",
+    "app.web.admin.merchants",
+    "app.web.admin.feed_health",
+    "app.web.admin.rates",
+    "app.web.admin.statements",
+    "app.web.admin.outbox",
+    "app.web.admin.audit_log",
+    "app.web.portal.feeds",
+    "app.web.portal.feed_editing",
+    "app.web.portal.diagnostics",
+    "app.web.portal.push_mode",
     "app.web.portal.tokens",
 ]
 
