@@ -3,7 +3,6 @@
 python -m migrations.draft main "Add the feed's note"
 """
 
-import importlib
 import sys
 import tempfile
 from pathlib import Path
@@ -12,17 +11,14 @@ from typing import Any
 from alembic import command
 from sqlalchemy import False_, MetaData, True_, TypeDecorator
 
-import app
 from app.database.connection import BILLING, MAIN, open_databases
 from app.database.migrate import alembic_config
-from app.database.schema import billing_metadata, main_metadata
+from app.database.schema import billing_metadata, declare_all_tables, main_metadata
 from app.settings import Settings
 
 
 def declared_tables(name: str) -> MetaData:
-    root = Path(app.__file__).parent
-    for path in sorted(root.rglob("*tables.py")):
-        importlib.import_module(".".join(path.relative_to(root.parent).with_suffix("").parts))
+    declare_all_tables()
     return {MAIN: main_metadata, BILLING: billing_metadata}[name]
 
 

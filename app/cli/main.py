@@ -9,12 +9,21 @@ from app.errors import Refusal
 
 # name: ("module:command", the line in --help)
 COMMANDS = {
+    "serve": ("serve:serve", "Serve the site, and pull feeds on schedule."),
+    "worker": ("serve:worker", "Run RQ workers, in a deployment with Redis."),
+    "merchant": ("merchants:merchant", "Add merchants."),
+    "feed": ("merchants:feed", "Register, list, change, pause and resume feeds."),
+    "pull": ("pull:pull", "Pull and match feeds now."),
     "import": ("importing:import_", "Import and match feed files."),
     "export": ("export:export", "Print offers, reviews, feeds or clicks as JSON Lines."),
     "rematch": ("importing:rematch", "Match every offer again, keeping URLs and decisions."),
     "admin": ("admins:admin", "Add, list and remove admins."),
     "validate": ("validate:validate", "Check a feed, with no database."),
     "reindex": ("reindex:reindex", "Build this host's search index again."),
+    "skumd": ("skumd:skumd", "Validate, select from and audit SKU.md documents."),
+    "backup": ("maintenance:backup", "Write the data folder to one file."),
+    "restore": ("maintenance:restore", "Put a backup in the data folder."),
+    "key": ("maintenance:key", "Rotate the master key."),
 }
 
 

@@ -1,6 +1,8 @@
 """The two sets of tables, and column types that behave alike on SQLite and PostgreSQL."""
 
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -70,6 +72,13 @@ class Json(TypeDecorator[Any]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else msgspec.json.decode(value)
+
+
+def declare_all_tables() -> None:
+    """Import every *tables.py, so that the two sets are complete."""
+    root = Path(__file__).parents[1]
+    for path in sorted(root.rglob("*tables.py")):
+        import_module(".".join(path.relative_to(root.parent).with_suffix("").parts))
 
 
 def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:

@@ -55,6 +55,7 @@ feed_pages = Table(
     Column("url", Text, nullable=False),
     Column("etag", Text),
     Column("last_modified", Text),
+    Column("max_age_seconds", Integer, nullable=False),
     Column("body_hash", Text, nullable=False),
     Column("next_url", Text),
     Column("generated_at", Moment),

@@ -23,9 +23,16 @@ class Job:
 # One without `every` runs when `request_task` asks for it, as
 # function(runtime, progress, **arguments), and returns its result as something JSON can hold.
 JOBS = {
+    "live_quotes": Job("app.ingest.live_quotes:ask_for_quotes", QUICK),
     "refit_matching": Job(
         "app.catalog.title_matching_training:refit_when_due", UPKEEP, timedelta(hours=6)
     ),
     "price_alerts": Job("app.shoppers.alert_watch:send_due_alerts", every=timedelta(minutes=1)),
     "send_mail": Job("app.notices.sending:send_due_mail", QUICK, timedelta(seconds=30)),
+    "settle": Job("app.catalog.upkeep:settle", every=timedelta(seconds=10)),
+    "expire_offers": Job("app.ingest.expiry:expire_offers", every=timedelta(minutes=1)),
+    "close_books": Job("app.billing.upkeep:close_books", every=timedelta(hours=1)),
+    "prune": Job("app.jobs.housekeeping:prune", every=timedelta(hours=1)),
+    "try_feed": Job("app.ingest.trial:try_feed", LONG),
+    "retire_held": Job("app.ingest.expiry:retire_held", LONG),
 }

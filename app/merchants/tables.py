@@ -55,9 +55,7 @@ feeds = Table(
     Column("offers_hidden", Boolean, nullable=False, server_default=false()),
     # Whether the search index was last told that the offers are shown; NULL before it was told.
     Column("indexed_as_shown", Boolean),
-    Column(
-        "origin", Text
-    ),  # of the URL: it gets the credentials, and limits pulls at once
+    Column("origin", Text),  # of the URL: it gets the credentials, and limits pulls at once
     Column("auth", Text, nullable=False, server_default="none"),
     Column("auth_header", Text),
     Column("paused_by", Text),
@@ -70,6 +68,7 @@ feeds = Table(
     Column("fetched_in_full_at", Moment),  # the last pull that sent no validators
     Column("created_at", Moment, nullable=False),
     partial_index("uq_feeds_file", "merchant_id", "vertical", where="url IS NULL", unique=True),
+    partial_index("ix_feeds_requested", "next_pull_at", where="pull_request IS NOT NULL"),
     partial_index("ix_feeds_running", "running_pull_id", where="running_pull_id IS NOT NULL"),
 )
 

@@ -13,10 +13,12 @@ PARTS = [
     "app.web.rate_limits",
     "app.web.design",
     "app.web.published_files",
+    "app.web.monitoring",
     "app.web.shop.pages",
     "app.web.go",
     "app.web.back_office",
     "app.web.api.routes",
+    "app.web.stale_offers",
 ]
 
 

@@ -1,0 +1,12 @@
+"""Removes what has been kept long enough."""
+
+from app.ingest.pull_history import prune_pulls
+from app.jobs.task_runs import prune_tasks
+from app.notices.outbox import prune_outbox
+from app.runtime import Runtime
+
+
+def prune(runtime: Runtime) -> None:
+    prune_pulls(runtime)
+    prune_tasks(runtime)
+    prune_outbox(runtime)
