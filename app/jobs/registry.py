@@ -23,6 +23,7 @@ class Job:
 # One without `every` runs when `request_task` asks for it, as
 # function(runtime, progress, **arguments), and returns its result as something JSON can hold.
 JOBS = {
+    "skumd_check": Job("app.skumd.checks:check_address", LONG),
     "live_quotes": Job("app.ingest.live_quotes:ask_for_quotes", QUICK),
     "refit_matching": Job(
         "app.catalog.title_matching_training:refit_when_due", UPKEEP, timedelta(hours=6)

@@ -1,4 +1,4 @@
-"""Our own SKU.md 1.0.0 documents: the catalogue, its sitemaps and one for each listing with facts."""
+"""Our own SKU.md 1.0.0 documents: the catalogue, its sitemaps, and the listings with facts."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

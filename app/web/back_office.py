@@ -52,6 +52,7 @@ PAGE_MODULES = [
     "app.web.portal.diagnostics",
     "app.web.portal.push_mode",
     "app.web.portal.tokens",
+    "app.web.portal.skumd",
 ]
 
 portal = Blueprint(PORTAL, __name__, url_prefix="/portal")

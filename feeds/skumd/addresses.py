@@ -55,6 +55,12 @@ def is_root(url: str) -> bool:
     return normal(url) == f"{origin_of(url)}{ROOT_PATH}"
 
 
+def root_if_bare(url: str) -> str:
+    """A site's bare address stands for its catalogue."""
+    origin = origin_of(url)
+    return f"{origin}{ROOT_PATH}" if normal(url) == f"{origin}/" else url
+
+
 def resolve(base: str, reference: str) -> str:
     """The absolute address, or the reference as it is where it cannot be resolved."""
     if reference[:8].lower().startswith(("https:", "http:")):

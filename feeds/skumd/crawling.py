@@ -158,8 +158,7 @@ def _screen(knowledge: Knowledge, problems: list[Problem]) -> None:
 
 
 def _sentence(issue: Issue) -> str:
-    place = f"line {issue.line}" if issue.line else shown(issue.instance_path.lstrip("/"))
-    where = ", ".join(filter(None, (issue.resource_url, place)))
+    where = issue.place()
     return f"{where}{': ' if where else ''}{issue.message} ({issue.code})"
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import msgspec
 
+from feeds.skumd.addresses import shown
+
 PASSED, FAILED, INCOMPLETE = "passed", "failed", "incomplete"
 ERROR, WARNING, NOTICE = "error", "warning", "notice"
 MAX_ISSUES_PER_CODE = 50
@@ -59,6 +61,12 @@ class Issue(msgspec.Struct, omit_defaults=True):
     line: int | None = None
     heuristic: bool = False
 
+    def place(self, target: str | None = None) -> str:
+        """Where it is, for a person who knows which resource was the target."""
+        url = None if self.resource_url == target else self.resource_url
+        path = None if self.instance_path == "/" else shown(self.instance_path)
+        return ", ".join(filter(None, (url, path, f"line {self.line}" if self.line else None)))
+
 
 class Coverage(msgspec.Struct):
     """Counts of documents. `total` is None while an index that may list more is unread."""
@@ -74,6 +82,10 @@ class Coverage(msgspec.Struct):
         complete = all_listed and checked == discovered
         total = discovered if all_listed else None
         return cls(discovered, checked, discovered - checked, complete, total)
+
+    def sentence(self) -> str:
+        more = ", and there may be more" if self.total is None else ""
+        return f"{self.checked:,} of {self.discovered:,} documents checked{more}."
 
 
 @dataclass

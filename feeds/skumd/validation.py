@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from msgspec import structs
 
-from feeds.skumd.addresses import normal, origin_of, shown
+from feeds.skumd.addresses import normal, origin_of, root_if_bare, shown
 from feeds.skumd.draft.checking import check as check_draft
 from feeds.skumd.draft.document import LARGEST
 from feeds.skumd.draft.graph import check_graph
@@ -70,7 +70,7 @@ class Validator:
         return self._report(outcome, scope, Target(url and shown(url), path))
 
     def check_url(self, url: str) -> Report:
-        scope = SCOPE_NAMES[self.scope or "published"]
+        scope, url = SCOPE_NAMES[self.scope or "published"], root_if_bare(url)
         reader = Reader(self.fetch, V1_BUDGET)
         got = fetch_document(url, reader)
         if got.fault or got.is_html:
@@ -83,7 +83,7 @@ class Validator:
 
     def check_folder(self, folder: Path, url: str) -> Report:
         """A 1.0.0 graph that is supplied as files: `folder` is the root of the site at `url`."""
-        origin = origin_of(url) or ""
+        origin, url = origin_of(url) or "", root_if_bare(url)
         files = {
             f"{origin}/{path.relative_to(folder).as_posix()}" for path in folder.rglob("*.sku.md")
         }
