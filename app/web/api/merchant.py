@@ -7,6 +7,7 @@ from app.merchants import api_tokens
 from app.merchants.tables import merchants
 from app.web.api.operations import Token, operation
 from app.web.current import runtime
+from app.web.feed_actions import caller
 
 
 class Merchant(msgspec.Struct):
@@ -17,10 +18,6 @@ class Merchant(msgspec.Struct):
     status: str
     budget_spent: bool
     scopes: list[str]
-
-
-def actor_of(token: Token) -> str:
-    return f"API token {token.name}"
 
 
 @operation("GET", "/merchant")
@@ -36,5 +33,5 @@ def revoke_token(token: Token) -> None:
     """Revoke the token that this request carries."""
     with runtime().db.writing() as connection:
         api_tokens.revoke_token(
-            connection, token.merchant_id, token.id, actor_of(token), runtime().now()
+            connection, token.merchant_id, token.id, caller().actor, runtime().now()
         )

@@ -22,6 +22,9 @@ from app.web.current import runtime
 PREFIX = "/api/v1"
 Token = Row[Any]
 Id = Annotated[int, msgspec.Meta(ge=0, le=2**53 - 1)]
+Before = Annotated[
+    int, msgspec.Meta(ge=0, le=2**53 - 1, description="The last answer's `next_before`.")
+]
 PageSize = Annotated[int, msgspec.Meta(ge=1, le=500, description="Entries in one answer.")]
 S = TypeVar("S")
 Function = Callable[..., Any]
@@ -68,11 +71,6 @@ def operation(
         return function
 
     return register
-
-
-def merchant_key() -> str:
-    """A rate limit's key. One merchant's tokens share its allowance."""
-    return f"merchant {g.token.merchant_id}"
 
 
 def read_parameters(given: MultiDict[str, str], shape: type[S]) -> S:

@@ -14,7 +14,7 @@ from app.web.api.operations import api
 from app.web.api.token_exchange import server_metadata
 from app.web.current import runtime
 
-_OPERATION_MODULES = ("merchant",)
+_OPERATION_MODULES = ("search", "listings", "merchant", "feeds", "diagnostics", "prices", "clicks")
 
 api.register_error_handler(Refusal, problems.from_refusal)
 # A handler for one status outranks one for a class, even the application's own.

@@ -1,0 +1,118 @@
+"""What a link in an email proves: signing up, and resetting a password.
+
+Neither tells the person at the form whether an address has an account.
+"""
+
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Connection, Row, func, select
+
+from app.errors import Refusal
+from app.merchants.account_tables import users
+from app.merchants.accounts import (
+    admin_emails,
+    clean_email,
+    find_user,
+    insert_user,
+    replace_password,
+)
+from app.merchants.one_time_codes import issue_code, peek_at_code, spend_code, withdraw_codes
+from app.merchants.passwords import hash_password
+from app.merchants.registry import add_merchant, check_slug, find_merchant
+from app.merchants.tables import PENDING, merchants
+from app.notices.audit import Event, record
+from app.notices.outbox import checked_address, queue_mail
+from app.runtime import Runtime
+
+SIGN_UP, RESET = "sign-up", "reset"
+MAX_NAME_LENGTH = 100
+_SIGN_UP_LIFETIME, _RESET_LIFETIME = timedelta(days=2), timedelta(hours=1)
+_SPENT = "This link has expired or has been used. Ask for a new one."
+_IGNORE = "If that was not you, ignore this email: nothing happens without the link.\n"
+
+
+def request_sign_up(runtime: Runtime, name: str, slug: str, email: str, password: str) -> None:
+    """Nothing is created until the address is confirmed, so nobody can reserve another's."""
+    name, email = " ".join(name.split()), checked_address(clean_email(email))
+    if not (name and len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+        raise Refusal(f"A shop's name is one line of up to {MAX_NAME_LENGTH} characters.")
+    check_slug(slug)
+    details = {"name": name, "slug": slug, "email": email, "hash": hash_password(password)}
+    site, now = runtime.settings.base_url, runtime.now()
+    with runtime.db.writing() as connection:
+        if find_merchant(connection, slug):
+            raise Refusal(f"The slug {slug!r} is taken. Choose another.")
+        # The mail holds nothing from the form, so that the form cannot be used to send spam.
+        if find_user(connection, email):
+            subject = "You have a Pricefold account already"
+            body = (
+                f"Somebody tried to sign up at {site} with this address, which has an account.\n\n"
+                f"If you have forgotten its password, choose a new one:\n{site}/account/reset\n"
+            )
+        else:
+            code = issue_code(connection, SIGN_UP, email, details, now, _SIGN_UP_LIFETIME)
+            subject = "Confirm your email address"
+            body = (
+                f"Somebody signed up a shop at {site} with this address. Confirm it within two "
+                f"days:\n\n{site}/account/confirm?code={code}\n\n{_IGNORE}"
+            )
+        queue_mail(connection, email, subject, body, now)
+
+
+def behind_link(runtime: Runtime, purpose: str, code: str) -> dict[str, Any]:
+    """Reading does not spend a link: mail scanners open them."""
+    with runtime.db.reading() as connection:
+        return _or_spent(peek_at_code(connection, purpose, code, runtime.now()))
+
+
+def confirm_sign_up(runtime: Runtime, code: str) -> None:
+    site, now = runtime.settings.base_url, runtime.now()
+    with runtime.db.writing() as connection:
+        details = _or_spent(spend_code(connection, SIGN_UP, code, now))
+        name, slug, email = details["name"], details["slug"], details["email"]
+        merchant_id = add_merchant(connection, slug, name, email, PENDING, now)
+        insert_user(connection, email, details["hash"], merchant_id, now)
+        withdraw_codes(connection, email)
+        record(connection, Event.SIGNED_UP, email, now, merchant_id, name=name)
+        body = f"{name} ({email}) has signed up.\n\n{site}/admin/merchants/{merchant_id}\n"
+        for admin in admin_emails(connection):
+            queue_mail(connection, admin, f"The shop {slug} is waiting for approval", body, now)
+
+
+def request_reset(runtime: Runtime, email: str) -> None:
+    """This is also how a merchant that the operator added gets its first password."""
+    email, site, now = clean_email(email), runtime.settings.base_url, runtime.now()
+    with runtime.db.writing() as connection:
+        if find_user(connection, email) or _merchant_without_user(connection, email):
+            code = issue_code(connection, RESET, email, {"email": email}, now, _RESET_LIFETIME)
+            body = (
+                f"Somebody asked for a new password for your account at {site}. Choose it within "
+                f"an hour:\n\n{site}/account/new-password?code={code}\n\n{_IGNORE}"
+            )
+            queue_mail(connection, email, "Choose a new password", body, now)
+
+
+def reset_password(runtime: Runtime, code: str, password: str) -> None:
+    password_hash, now = hash_password(password), runtime.now()
+    with runtime.db.writing() as connection:
+        email = _or_spent(spend_code(connection, RESET, code, now))["email"]
+        if not find_user(connection, email) and (
+            merchant := _merchant_without_user(connection, email)
+        ):
+            insert_user(connection, email, password_hash, merchant.id, now)
+        if (user := find_user(connection, email)) is None:
+            raise Refusal(_SPENT)
+        replace_password(connection, user, password_hash, email, now)
+
+
+def _merchant_without_user(connection: Connection, email: str) -> Row[Any] | None:
+    has_user = select(users.c.id).where(users.c.merchant_id == merchants.c.id).exists()
+    query = select(merchants).where(func.lower(merchants.c.email) == email, ~has_user)
+    return connection.execute(query.order_by(merchants.c.id)).first()
+
+
+def _or_spent(details: dict[str, Any] | None) -> dict[str, Any]:
+    if details is None:
+        raise Refusal(_SPENT)
+    return details

@@ -1,0 +1,76 @@
+"""A merchant's clicks."""
+
+from datetime import date, datetime
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+from sqlalchemy import Row
+
+from app.billing.amounts import CURRENCY
+from app.billing.click_log import ClickFilter, clicks_page
+from app.billing.reasons import Reason
+from app.catalog.addresses import public_id
+from app.merchants.api_tokens import CLICKS
+from app.web.api.operations import Before, PageSize, Token, operation
+from app.web.current import runtime
+from feeds.money import to_text
+
+Day = Annotated[date, Meta(description="A day in UTC, which is included.")]
+
+
+class Click(msgspec.Struct):
+    """`repeat_of` is the billed click that made this one free."""
+
+    id: int
+    at: datetime
+    external_id: str
+    title: str
+    listing: str
+    billable: bool
+    reason: Reason
+    explanation: str
+    repeat_of: int | None
+    amount: str
+    currency: str
+    dispute: str | None
+
+
+class Clicks(msgspec.Struct):
+    clicks: list[Click]
+    next_before: int | None
+
+
+class ClickQuery(msgspec.Struct):
+    reason: Reason | None = None
+    first_day: Day | None = None
+    last_day: Day | None = None
+    external_id: str | None = None
+    before: Before | None = None
+    limit: PageSize = 50
+
+
+@operation("GET", "/clicks", CLICKS)
+def list_clicks(token: Token, query: ClickQuery) -> Clicks:
+    """Every click, newest first, with the reason why it was or was not charged."""
+    wanted = ClickFilter(query.reason, query.first_day, query.last_day, query.external_id)
+    rows, before = clicks_page(runtime(), token.merchant_id, wanted, query.before, query.limit)
+    return Clicks([_click(row) for row in rows], before)
+
+
+def _click(row: Row[Any]) -> Click:
+    reason = Reason(row.reason)
+    return Click(
+        row.id,
+        row.at,
+        row.external_id,
+        row.title,
+        public_id(row.listing_id),
+        reason == Reason.BILLED,
+        reason,
+        reason.sentence,
+        row.repeat_of,
+        to_text(row.amount),
+        CURRENCY,
+        row.dispute_state,
+    )

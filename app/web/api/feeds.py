@@ -1,0 +1,172 @@
+"""A merchant's feeds."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType
+from sqlalchemy import Row
+
+from app.ingest.feed_status import count_held, feeds_of, statuses_of
+from app.merchants.api_tokens import FEEDS
+from app.merchants.feed_operations import MAX_INTERVAL_MINUTES, MIN_INTERVAL_MINUTES, FeedDetails
+from app.merchants.feed_secrets import NO_AUTH, Auth
+from app.web import feed_actions
+from app.web.api.diagnostics import Pull, pull_of
+from app.web.api.operations import Id, Token, operation
+from app.web.current import runtime
+from app.web.feed_actions import own_feed
+from feeds.item import VERTICALS
+
+if TYPE_CHECKING:
+    Vertical = str
+else:
+    Vertical = Literal[VERTICALS]
+Interval = Annotated[int, Meta(ge=MIN_INTERVAL_MINUTES, le=MAX_INTERVAL_MINUTES)]
+Url = Annotated[str, Meta(examples=["https://shop.example/feed.xml"])]
+
+
+class Credentials(msgspec.Struct, forbid_unknown_fields=True):
+    """Basic's secret is `user:password`. `header` names the header of the method `header`."""
+
+    method: Literal["none", "basic", "bearer", "header"]
+    secret: str = ""
+    header: str | None = None
+
+
+class NewFeed(msgspec.Struct, forbid_unknown_fields=True):
+    """The currency, country and language serve formats that state none, such as Google's."""
+
+    url: Url
+    vertical: Vertical | None = None
+    currency: str | None = None
+    country: str | None = None
+    language: str | None = None
+    pull_interval_minutes: Interval = FeedDetails.pull_interval_minutes
+    auth: Credentials | None = None
+
+
+class FeedChanges(msgspec.Struct, forbid_unknown_fields=True):
+    """What is left out stays as it is. A new `auth` erases the old secret at once."""
+
+    url: Url | UnsetType = UNSET
+    vertical: Vertical | UnsetType | None = UNSET
+    currency: str | UnsetType | None = UNSET
+    country: str | UnsetType | None = UNSET
+    language: str | UnsetType | None = UNSET
+    pull_interval_minutes: Interval | UnsetType = UNSET
+    auth: Credentials | UnsetType = UNSET
+
+
+class Feed(msgspec.Struct):
+    """`url` is null for files that the operator imports. `pulling`: a pull is queued or running."""
+
+    id: int
+    url: str | None
+    vertical: str | None
+    currency: str | None
+    country: str | None
+    language: str | None
+    pull_interval_minutes: int
+    auth: str
+    state: str
+    paused_by: str | None
+    offers_hidden: bool
+    consecutive_failures: int
+    next_pull_at: datetime | None
+    pulling: bool
+    held_removals: int
+    last_pull: Pull | None
+
+
+class Feeds(msgspec.Struct):
+    feeds: list[Feed]
+
+
+@operation("GET", "/feeds", FEEDS)
+def list_feeds(token: Token) -> Feeds:
+    """All the merchant's feeds."""
+    with runtime().db.reading() as connection:
+        rows = feeds_of(connection, token.merchant_id)
+    return Feeds(_described(rows))
+
+
+@operation("POST", "/feeds", FEEDS, status=201)
+def register_feed(token: Token, body: NewFeed) -> Feed:
+    """Register a feed. Its first pull is queued at once."""
+    auth = _auth(body.auth) or NO_AUTH
+    return _current(feed_actions.register(_details(body, None), auth))
+
+
+@operation("GET", "/feeds/<int:feed_id>", FEEDS)
+def get_feed(token: Token, feed_id: Id) -> Feed:
+    """One feed, with its last pull."""
+    return _current(feed_id)
+
+
+@operation("PATCH", "/feeds/<int:feed_id>", FEEDS)
+def change_feed(token: Token, feed_id: Id, body: FeedChanges) -> Feed:
+    """Change a feed or rotate its secret. An address on another server needs the secret again."""
+    feed = own_feed(feed_id)
+    feed_actions.change(feed, _details(body, feed), _auth(body.auth))
+    return _current(feed_id)
+
+
+@operation("POST", "/feeds/<int:feed_id>/pull", FEEDS, status=202)
+def pull_feed(token: Token, feed_id: Id) -> Feed:
+    """Queue a pull. It has ended when the feed's `pulling` is false."""
+    feed_actions.pull_now(own_feed(feed_id))
+    return _current(feed_id)
+
+
+@operation("POST", "/feeds/<int:feed_id>/pause", FEEDS)
+def pause_feed(token: Token, feed_id: Id) -> Feed:
+    """Stop pulling a feed, and hide its offers at once."""
+    feed_actions.pause(own_feed(feed_id))
+    return _current(feed_id)
+
+
+@operation("POST", "/feeds/<int:feed_id>/resume", FEEDS)
+def resume_feed(token: Token, feed_id: Id) -> Feed:
+    """Resume a paused feed, and queue a pull."""
+    feed_actions.resume(own_feed(feed_id))
+    return _current(feed_id)
+
+
+@operation("POST", "/feeds/<int:feed_id>/confirm-removals", FEEDS, status=202)
+def confirm_removals(token: Token, feed_id: Id) -> Feed:
+    """Retire the offers whose removal is held."""
+    feed_actions.remove_held(own_feed(feed_id))
+    return _current(feed_id)
+
+
+def _details(body: NewFeed | FeedChanges, feed: Row[Any] | None) -> FeedDetails:
+    given = {name: getattr(body, name) for name in FeedDetails.__dataclass_fields__}
+    return FeedDetails(**{n: getattr(feed, n) if v is UNSET else v for n, v in given.items()})
+
+
+def _auth(given: Credentials | UnsetType | None) -> Auth | None:
+    return (
+        Auth(given.method, given.secret, given.header) if isinstance(given, Credentials) else None
+    )
+
+
+def _current(feed_id: int) -> Feed:
+    return _described([own_feed(feed_id)])[0]
+
+
+def _described(rows: list[Row[Any]]) -> list[Feed]:
+    with runtime().db.reading() as connection:
+        return [
+            msgspec.convert(
+                status.feed._asdict()
+                | {
+                    "next_pull_at": None if status.feed.paused_by else status.feed.next_pull_at,
+                    "pulling": status.busy,
+                    "held_removals": count_held(connection, status.feed.id),
+                    "last_pull": status.last_pull and pull_of(status.last_pull),
+                },
+                Feed,
+            )
+            for status in statuses_of(connection, rows)
+        ]

@@ -1,0 +1,195 @@
+"""A listing with its offers and price history, by id or by GTIN."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+import msgspec
+from flask import abort
+from msgspec import Meta
+from sqlalchemy import Connection
+
+from app.billing.links import go_path
+from app.catalog import listing_view
+from app.catalog.addresses import public_id
+from app.catalog.listing_history import Curve, history_of
+from app.catalog.offer_order import from_price
+from app.errors import Refusal
+from app.web.api.operations import operation
+from app.web.current import runtime
+from app.web.shop.listing import open_listing
+from app.web.shop.structured_data import public_gtin
+from app.web.shop.view import View
+from app.web.stale_offers import ask_about_stale
+from feeds.identifiers import canonical_gtin, is_restricted
+from feeds.money import to_text
+
+MarketCode = Annotated[
+    str,
+    Meta(
+        pattern="^[A-Z]{2}-[A-Z]{3}$",
+        description="A country and a currency, such as EE-EUR. The default is the site's own.",
+    ),
+]
+_MOST_LISTINGS_OF_A_GTIN = 10
+
+
+class Offer(msgspec.Struct):
+    """`reference_price` is our own lowest of the 30 days before a drop; `original_price` is the
+    shop's claim. A null `delivery_cost` is unknown. `url` leads to the shop, and counts a click.
+    """
+
+    merchant: str
+    merchant_name: str
+    title: str
+    price: str
+    delivery_cost: str | None
+    total: str | None
+    original_price: str | None
+    reference_price: str | None
+    availability: str
+    stock: int | None
+    condition: str
+    grade: str | None
+    battery: str | None
+    delivery_days_min: int | None
+    delivery_days_max: int | None
+    checked_at: datetime
+    url: str
+
+
+class PricePoint(msgspec.Struct):
+    """The lowest price from this moment on. Null: not on offer."""
+
+    at: datetime
+    price: str | None
+
+
+class PriceHistory(msgspec.Struct):
+    lowest: str
+    lowest_at: datetime
+    points: list[PricePoint]
+
+
+class Histories(msgspec.Struct):
+    new: PriceHistory | None
+    second_hand: PriceHistory | None
+
+
+class Listing(msgspec.Struct):
+    """Prices, offers and history are those of `market`. Offers come in the page's order."""
+
+    id: str
+    url: str
+    vertical: str
+    title: str
+    brand: str | None
+    gtin: str | None
+    category: str | None
+    description_html: str | None
+    images: list[str]
+    attributes: dict[str, Any]
+    market: str
+    currency: str
+    markets: list[str]
+    new_from: str | None
+    second_hand_from: str | None
+    offers: list[Offer]
+    history: Histories
+
+
+class Listings(msgspec.Struct):
+    listings: list[Listing]
+
+
+class ListingQuery(msgspec.Struct):
+    market: MarketCode | None = None
+
+
+@operation("GET", "/listings/<int:listing_id>")
+def get_listing(
+    listing_id: Annotated[str, Meta(pattern="^[0-9]{1,18}$")], query: ListingQuery
+) -> Listing:
+    """A listing with its offers and price history.
+
+    After a merge, the answer is the surviving listing, with its own id. If the listing is not sold
+    in the market that was asked for, it has no offers, and `markets` says where it is sold.
+    """
+    with runtime().db.reading() as connection:
+        return _listing(connection, int(listing_id), query.market)
+
+
+@operation("GET", "/gtins/<gtin>")
+def find_by_gtin(
+    gtin: Annotated[str, Meta(pattern="^[0-9]{8,14}$")], query: ListingQuery
+) -> Listings:
+    """The listings of a GTIN of 8, 12, 13 or 14 digits.
+
+    There is more than one only while shops disagree on what the number names.
+    """
+    number = canonical_gtin(gtin)
+    if number is None or is_restricted(number):
+        raise Refusal("That is no valid GTIN, or it is a number for use inside one shop.")
+    with runtime().db.reading() as connection:
+        ids = listing_view.listings_with_gtin(connection, number)[:_MOST_LISTINGS_OF_A_GTIN]
+        return Listings([_listing(connection, one, query.market) for one in ids] or abort(404))
+
+
+def amount(units: int | None) -> str | None:
+    return None if units is None else to_text(units)
+
+
+def _listing(connection: Connection, listing_id: int, market_code: str | None) -> Listing:
+    view = View(runtime(), "en", market_code)
+    listing = open_listing(view, listing_id)
+    offers, gtin = listing.offers_in(view.market), public_gtin(listing)
+    ask_about_stale(connection, listing, offers)
+    details = listing_view.details_of(connection, listing, view.market)
+    history = history_of(connection, listing, view.market, view.now)
+    return Listing(
+        id=public_id(listing.id),
+        url=view.absolute(view.link(listing.path)),
+        vertical=listing.vertical,
+        title=listing.title,
+        brand=listing.brand,
+        gtin=gtin and gtin.zfill(14),
+        category=listing.category_id,
+        description_html=details.description,
+        images=[image["url"] for image in details.images],
+        attributes=listing.attributes or {},
+        market=view.market.code,
+        currency=view.market.currency,
+        markets=[market.code for market in listing.markets],
+        new_from=amount(from_price(offer for offer in offers if not offer.second_hand)),
+        second_hand_from=amount(from_price(offer for offer in offers if offer.second_hand)),
+        offers=[_offer(view, offer) for offer in offers],
+        history=Histories(_history(history.new), _history(history.second_hand)),
+    )
+
+
+def _offer(view: View, offer: listing_view.Offer) -> Offer:
+    return Offer(
+        offer.merchant_slug,
+        offer.merchant_name,
+        offer.title,
+        to_text(offer.price),
+        amount(offer.delivery_cost),
+        amount(offer.total),
+        amount(offer.original_price),
+        amount(offer.reference_price),
+        offer.availability,
+        offer.stock,
+        offer.condition,
+        offer.grade,
+        offer.battery,
+        offer.delivery_days_min,
+        offer.delivery_days_max,
+        offer.checked_at,
+        view.absolute(go_path(view.runtime, offer.id)),
+    )
+
+
+def _history(curve: Curve | None) -> PriceHistory | None:
+    if curve is None:
+        return None
+    points = [PricePoint(at, amount(price)) for at, price in curve.points]
+    return PriceHistory(to_text(curve.lowest), curve.lowest_at, points)

@@ -1,0 +1,80 @@
+"""A merchant's feeds: the list, one feed's page, and the buttons on it."""
+
+from typing import Any
+
+from flask import flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from app.ingest.feed_status import count_held, feeds_of, statuses_of
+from app.ingest.pull_history import failure_of, pulls_of, report_of
+from app.ingest.pull_tables import RUNNING
+from app.merchants.push_endpoints import find_endpoint
+from app.web import feed_actions
+from app.web.back_office import in_menu, portal
+from app.web.current import runtime
+from app.web.feed_actions import own_feed
+from app.web.login import current_user
+
+
+@portal.get("/")
+@in_menu("Feeds", order=10)
+def feeds() -> str:
+    with runtime().db.reading() as connection:
+        statuses = statuses_of(connection, feeds_of(connection, current_user.merchant_id))
+    return render_template("portal/feeds.html", statuses=statuses)
+
+
+@portal.get("/feeds/<int:feed_id>")
+def feed(feed_id: int) -> ResponseReturnValue:
+    row = own_feed(feed_id)
+    if row.url is None:
+        return redirect(url_for(".offers", feed_id=feed_id))
+    with runtime().db.reading() as connection:
+        (status,) = statuses_of(connection, [row])
+        ended = [pull for pull in pulls_of(connection, feed_id, size=2) if pull.outcome != RUNNING]
+        values: dict[str, Any] = {
+            "held": count_held(connection, feed_id),
+            "endpoint": find_endpoint(connection, feed_id),
+            "failure": failure_of(ended[0]) if ended else None,
+            "report": report_of(connection, ended[0]) if ended else None,
+        }
+    return render_template("portal/feed.html", feed=row, status=status, **values)
+
+
+@portal.get("/feeds/<int:feed_id>/progress")
+def pull_progress(feed_id: int) -> str:
+    """The part of a feed's page that is fetched again while a pull runs."""
+    row = own_feed(feed_id)
+    with runtime().db.reading() as connection:
+        (status,) = statuses_of(connection, [row])
+    return render_template("portal/pull_progress.html", status=status)
+
+
+@portal.post("/feeds/<int:feed_id>/pull")
+def pull_now(feed_id: int) -> ResponseReturnValue:
+    feed_actions.pull_now(own_feed(feed_id))
+    return back_to_feed(feed_id)
+
+
+@portal.post("/feeds/<int:feed_id>/pause")
+def pause_feed(feed_id: int) -> ResponseReturnValue:
+    feed_actions.pause(own_feed(feed_id))
+    return back_to_feed(feed_id)
+
+
+@portal.post("/feeds/<int:feed_id>/resume")
+def resume_feed(feed_id: int) -> ResponseReturnValue:
+    feed_actions.resume(own_feed(feed_id))
+    return back_to_feed(feed_id, "The feed is resumed.")
+
+
+@portal.post("/feeds/<int:feed_id>/confirm-removals")
+def confirm_removals(feed_id: int) -> ResponseReturnValue:
+    feed_actions.remove_held(own_feed(feed_id))
+    return back_to_feed(feed_id, "The held offers are being retired, which takes a moment.")
+
+
+def back_to_feed(feed_id: int, message: str | None = None) -> ResponseReturnValue:
+    if message:
+        flash(message)
+    return redirect(url_for(".feed", feed_id=feed_id), 303)
