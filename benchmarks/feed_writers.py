@@ -11,6 +11,14 @@ from feeds.options import DEFAULT_NAMESPACE
 
 Fields = dict[str, Any]
 
+ENVELOPE: Fields = {
+    "version": "1.0",
+    "merchant": {"slug": "shop", "name": "Shop"},
+    "currency": "EUR",
+    "language": "et",
+    "country": "EE",
+    "vertical": "products",
+}
 _GOOGLE = 'xmlns:g="http://base.google.com/ns/1.0"'
 _SHIPPING = ("country", "price", "min_transit_time", "max_transit_time")
 _VARIANT_ATTRIBUTES = ("color", "size", "material", "multipack")

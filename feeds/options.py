@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from feeds.item import Envelope
+from feeds.limits import MAX_PAGE_BYTES
 
 DEFAULT_NAMESPACE = "https://find-it.es/feed/1.0"
 
@@ -21,6 +22,7 @@ class ReadOptions:
     allow_http: bool = False
     namespace: str = DEFAULT_NAMESPACE
     markers_file: Path | None = None
+    max_bytes: int = MAX_PAGE_BYTES  # uncompressed
     # For checking a file that nobody has claimed: a format with no envelope then needs no slug.
     anonymous: bool = False
 

@@ -8,7 +8,7 @@ from feeds.duplicates import FirstSeen
 from feeds.item import Envelope, Item
 from feeds.options import ReadOptions
 from feeds.problems import FeedError
-from feeds.reading import open_page
+from feeds.reading import Page, open_page
 from feeds.report import Report
 
 
@@ -34,27 +34,31 @@ class Previewer:
         self._seen = FirstSeen()
 
     def read(self, path: Path | str) -> None:
-        preview = self.preview
-        preview.next_url = None
+        self.preview.next_url = None
         try:
             with open_page(path, self._options) as page:
-                preview.format = page.format
-                preview.envelope = preview.envelope or page.envelope
-                self._options = self._options.for_pages_after(page.envelope)
-                for batch in page.batches():
-                    for raw in batch:
-                        preview.total += 1
-                        item, problems = page.checker.check(raw, preview.total)
-                        for problem in problems:
-                            preview.report.add(problem)
-                        if item:
-                            self._count(item)
-                for problem in page.problems:
-                    preview.report.add(problem)
-                preview.pages += 1
-                preview.next_url = page.next_url
+                self.read_open_page(page)
         except FeedError as error:
             self.refuse(error)
+
+    def read_open_page(self, page: Page) -> None:
+        """Raises FeedError if the page cannot be used."""
+        preview = self.preview
+        preview.format = page.format
+        preview.envelope = preview.envelope or page.envelope
+        self._options = self._options.for_pages_after(page.envelope)
+        for batch in page.batches():
+            for raw in batch:
+                preview.total += 1
+                item, problems = page.checker.check(raw, preview.total)
+                for problem in problems:
+                    preview.report.add(problem)
+                if item:
+                    self._count(item)
+        for problem in page.problems:
+            preview.report.add(problem)
+        preview.pages += 1
+        preview.next_url = page.next_url
 
     def refuse(self, error: FeedError) -> None:
         self.preview.refused = True

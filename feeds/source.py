@@ -24,7 +24,8 @@ _GZIP = b"\x1f\x8b"
 class Source:
     """`start` is the offset of the content, past any BOM and blank lines, and `head` its start."""
 
-    def __init__(self, path: Path, cleanup: ExitStack) -> None:
+    def __init__(self, path: Path, cleanup: ExitStack, max_bytes: int = MAX_PAGE_BYTES) -> None:
+        self._max_bytes = max_bytes
         self._cleanup = cleanup
         try:
             self.file: IO[bytes] = cleanup.enter_context(path.open("rb"))
@@ -36,8 +37,8 @@ class Source:
         for _ in range(2):  # a .gz file that was saved as it travelled has two layers
             if self.head.startswith(_GZIP):
                 self._gunzip()
-        if self.size > MAX_PAGE_BYTES:
-            raise _too_large()
+        if self.size > self._max_bytes:
+            raise self._too_large()
         self.file.seek(0)
         encoding = json.detect_encoding(self.file.read(4))
         self.recoded = encoding in ("utf-16", "utf-32")  # these names mean that there is a BOM
@@ -48,8 +49,8 @@ class Source:
         """Go on with a temporary file that holds these bytes."""
         copy = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         for chunk in chunks:
-            if copy.tell() + len(chunk) > MAX_PAGE_BYTES:
-                raise _too_large()
+            if copy.tell() + len(chunk) > self._max_bytes:
+                raise self._too_large()
             copy.write(chunk)
         copy.flush()
         self.file = copy
@@ -121,6 +122,6 @@ class Source:
             message = f"The page starts as {encoding.upper()} but has other bytes in it."
             raise refusal("encoding_invalid", message) from error
 
-
-def _too_large() -> FeedError:
-    return refusal("page_too_large", "The page is over the limit of 1 GB uncompressed.")
+    def _too_large(self) -> FeedError:
+        limit = "1 GB" if self._max_bytes == MAX_PAGE_BYTES else f"{self._max_bytes / MB:g} MB"
+        return refusal("page_too_large", f"The page is over the limit of {limit} uncompressed.")

@@ -10,7 +10,8 @@ from xxhash import xxh3_64_intdigest
 
 from feeds import source
 from feeds.formats import FORMATS
-from feeds.limits import MAX_ITEM_BYTES, MAX_ITEMS
+from feeds.limits import MAX_ITEM_BYTES, MAX_ITEMS, MAX_PAGE_BYTES, MB
+from feeds.preview import preview_page
 from feeds.reading import ReadOptions, open_page
 from tests.support.feed_files import (
     ENVELOPE,
@@ -259,11 +260,12 @@ def test_the_item_cap_in_streamed_formats(name, monkeypatch):
     assert refusal_of(read(written(name, [ITEM] * 3))).code == "too_many_items"
 
 
-def test_the_size_caps(monkeypatch):
-    monkeypatch.setattr(source, "MAX_PAGE_BYTES", 1000)
-    padded = (JSON + " " * 1000).encode()
-    assert "1 GB" in refusal_of(read(padded)).message
-    assert "1 GB" in refusal_of(read(gzip.compress(padded))).message
+def test_the_size_caps(monkeypatch, tmp_path):
+    with (tmp_path / "sparse").open("wb") as file:
+        file.truncate(MAX_PAGE_BYTES + 1)
+    assert "1 GB" in refusal_of(preview_page(tmp_path / "sparse", ReadOptions())).message
+    bomb = gzip.compress((JSON + " " * MB).encode())
+    assert "1 MB uncompressed" in refusal_of(read(bomb, max_bytes=MB)).message
     monkeypatch.setattr(source, "MAX_COMPRESSED_BYTES", 100)
     assert " compressed" in refusal_of(read(gzip.compress(JSON.encode()))).message
 

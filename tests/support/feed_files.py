@@ -5,18 +5,10 @@ import json
 import tempfile
 from pathlib import Path
 
-from benchmarks.feed_writers import WRITERS
+from benchmarks.feed_writers import ENVELOPE, WRITERS
 from feeds.options import ReadOptions
 from feeds.preview import preview_page
 
-ENVELOPE = {
-    "version": "1.0",
-    "merchant": {"slug": "shop", "name": "Shop"},
-    "currency": "EUR",
-    "language": "et",
-    "country": "EE",
-    "vertical": "products",
-}
 ITEM = {"external_id": "1", "title": "Oak chair", "url": "https://s.example/1", "price": 19.99}
 SECOND = ITEM | {"external_id": "2"}
 
