@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
-import msgspec
-
-from feeds.options import DEFAULT_NAMESPACE
+from app.demo.encodings import encode_feed
 
 _SYLLABLES = ("ar", "bel", "cor", "da", "el", "fin", "gra", "hel", "io", "kal", "lu", "mer", "no")
 _ENDINGS = ("tek", "va", "on", "ix", "son", "ma", "ro")
@@ -37,7 +35,6 @@ _SENTENCES = (
     "Uses less energy than the model that it replaces.",
     "Tested in our workshop before it is packed & sent.",
 )
-_SINGULAR = {"items": "item", "images": "image"}
 
 
 def gtin_of(number: int) -> str:
@@ -98,24 +95,5 @@ def write_feed(
         "vertical": "products",
     }
     with path.open("wb") as file:
-        if path.suffix == ".xml":
-            head = "".join(_element(name, value) for name, value in envelope.items())
-            file.write(f'<feed version="1.0" xmlns="{DEFAULT_NAMESPACE}">{head}<items>\n'.encode())
-            file.writelines(f"{_element('item', item)}\n".encode() for item in items)
-            file.write(b"</items></feed>\n")
-        else:
-            file.write(msgspec.json.encode({"version": "1.0"} | envelope)[:-1] + b',"items":[')
-            for number, item in enumerate(items):
-                file.write((b",\n" if number else b"\n") + msgspec.json.encode(item))
-            file.write(b"\n]}\n")
+        file.writelines(encode_feed(path.suffix[1:], envelope, items))
     return path
-
-
-def _element(name: str, value: Any) -> str:
-    if isinstance(value, dict):
-        content = "".join(_element(key, part) for key, part in value.items())
-    elif isinstance(value, list):
-        content = "".join(_element(_SINGULAR[name], part) for part in value)
-    else:
-        content = escape(str(value))
-    return f"<{name}>{content}</{name}>"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Row, delete, insert, select, update
+from sqlalchemy import Row, delete, exists, insert, select, update
 
 from app.catalog.members import Member, members_by_listing
 from app.catalog.merging import MATCHING_LOCK, fold_listings
@@ -36,6 +36,7 @@ def merge(write: CatalogWrite, a: int, b: int, by: str) -> int:
     redirects = select(listings.c.id).where(listings.c.merged_into == gone)
     before = {
         "notes": _notes(moved),
+        "last_offer": write.next_id(offers) - 1,
         "redirects": write.connection.scalars(redirects).all(),
         # The later word stands: a merge sets aside earlier verdicts that these two differ.
         "overruled": _overrule(write, survivor, gone),
@@ -110,6 +111,10 @@ def _unmerge(write: CatalogWrite, decision: Row[Any], moved: list[int]) -> None:
     redirects = [(None, gone), *((gone, listing_id) for listing_id in before["redirects"])]
     update_rows(write.connection, listings, ("merged_into",), redirects)
     _move(write, moved, gone)
+    # Offers that came after the merge may belong to either side.
+    undecided = ~exists().where(decided_offers.c.offer_id == offers.c.id)
+    later = (offers.c.listing_id == survivor) & (offers.c.id > before["last_offer"]) & undecided
+    write.connection.execute(update(offers).where(later).values(match_due_at=write.now))
     take_reviews(write, involving([survivor]) & involving(_partners(before["reviews"], gone)))
     overruled = [tuple(row) for row in before["overruled"]]
     insert_rows(write.connection, decided_offers, decided_offers.c.keys(), overruled)

@@ -16,6 +16,7 @@ from app.database.bulk import among
 _MOST_RIVALS = {"products": 40, "apartments": 2000}
 _MOST_RIVALS_ELSEWHERE = 200
 _MOST_WITNESSES = 8
+_MOST_REVIEWS = 5
 _DOUBT_SCORE = 0.5
 
 Key = Callable[[Member], str | None]
@@ -105,7 +106,7 @@ def _sort_out(plan: Plan, members: list[Member], matched_by: str) -> None:
 def _place(plan: Plan, member: Member, rivals: list[list[Member]], matched_by: str) -> None:
     own = plan.group_of(member)
     fitting: list[Member] = []
-    objection: tuple[Member, str] | None = None
+    objections: list[tuple[Member, str]] = []
     for witnesses in rivals:
         other = plan.group_of(witnesses[0])
         if other is own or own.kept_apart_from(other):
@@ -117,24 +118,20 @@ def _place(plan: Plan, member: Member, rivals: list[list[Member]], matched_by: s
             reason = next(filter(None, found), None)
         if reason is None:
             fitting.append(witnesses[0])
-        elif objection is None and (matched_by == "gtin" or _other_shop(member, witnesses)):
-            objection = witnesses[0], reason
+        elif not objections and (matched_by == "gtin" or _other_shop(member, witnesses)):
+            objections.append((witnesses[0], reason))
     if len(fitting) > 1 and not _may_all_be_one(plan, member, fitting):
         named_alike = [witness for witness in fitting if _alike(member, witness)]
-        if len(named_alike) != 1 and matched_by != "gtin":
-            objection, named_alike = (fitting[0], "several listings share it"), []
-        fitting = named_alike[:1] if objection or named_alike else fitting[:1]
+        if len(named_alike) == 1 or matched_by == "gtin":
+            fitting = (named_alike or fitting)[:1]
+        else:
+            objections = [(w, "several listings share it") for w in fitting[:_MOST_REVIEWS]]
+            fitting = []
     for witness in fitting:
         plan.join(member, witness, matched_by)
-    if objection and not fitting:
-        _doubt(plan, own, member, *objection, matched_by)
-
-
-def _doubt(
-    plan: Plan, own: Group, member: Member, witness: Member, reason: str, matched_by: str
-) -> None:
-    note = f"{identifier_phrase(member, matched_by)}, but {reason}"
-    plan.doubt(own, plan.group_of(witness), _DOUBT_SCORE, _DOUBT_SCORE, note)
+    for witness, reason in () if fitting else objections:
+        note = f"{identifier_phrase(member, matched_by)}, but {reason}"
+        plan.doubt(own, plan.group_of(witness), _DOUBT_SCORE, _DOUBT_SCORE, note)
 
 
 def _other_shop(member: Member, witnesses: list[Member]) -> bool:

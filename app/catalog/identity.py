@@ -13,7 +13,7 @@ from matching.terms import fold, index_terms, terms
 
 # One shop words its titles one way, so below this likeness they name different things.
 _ONE_SHOP_LIKENESS = 55
-_COUNTED_ATTRIBUTES = ("storage_gb", "ram_gb", "multipack")
+_COUNTED_ATTRIBUTES = ("storage_gb", "ram_gb")
 _WORDED_ATTRIBUTES = ("color", "size")
 _GIGABYTE_ROUNDING = 1.03  # 1 TB is stated as 1000 GB and as 1024 GB
 
@@ -59,6 +59,12 @@ def _unlike(title_a: str, title_b: str) -> bool:
 
 def _attribute_conflict(a: Member, b: Member) -> str | None:
     in_a, in_b = a.decoded_attributes(), b.decoded_attributes()
+    # A shop's own multipack or bundle carries the identifiers of the single product.
+    packs = [attributes.get("multipack") or 1 for attributes in (in_a, in_b)]
+    if packs[0] != packs[1]:
+        return f"pack of {packs[0]} against pack of {packs[1]}"
+    if bool(in_a.get("is_bundle")) != bool(in_b.get("is_bundle")):
+        return "a bundle against the product alone"
     for name in (*_COUNTED_ATTRIBUTES, *_WORDED_ATTRIBUTES):
         x, y = in_a.get(name), in_b.get(name)
         if x is None or y is None or x == y:

@@ -125,7 +125,7 @@ class _PlanWriter:
         """An offer that a pull changed while we planned stays due."""
         query = select(offers.c.id, offers.c.identity_hash)
         rows = write.connection.execute(query.where(among(offers.c.id, [m.id for m in due])))
-        stored_hash = dict(rows.tuples().all())
+        stored_hash = dict(rows.all())
         return {member.id for member in due if stored_hash[member.id] == member.identity_hash}
 
     def _reviews(self, groups: list[Group]) -> Iterable[Review]:

@@ -55,3 +55,7 @@ def live_offers(runtime):
     """What `pricefold export offers` prints, by (merchant, external_id)."""
     rows = (row for page in offer_pages(runtime) for row in page)
     return {(row["merchant"], row["external_id"]): row for row in rows}
+
+
+def listing_ids(runtime):
+    return {key: int(offer["listing"]) for key, offer in live_offers(runtime).items()}

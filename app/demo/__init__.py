@@ -1,0 +1,1 @@
+"""Example shops on loopback, and an installation filled from them."""
