@@ -4,13 +4,14 @@ from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import BigInteger, Connection, bindparam, func, select, type_coerce
 
 from app.catalog.listing_view import Listing, Offer
 from app.catalog.price_history import REFERENCE_PERIOD, is_absurd, usual_price
 from app.catalog.search.results import Market
 from app.catalog.tables import LIVE, offers, price_points
-from app.database.schema import Moment
+from app.database.prepared_select import PreparedSelect
+from app.database.schema import to_micros
 
 SPAN = timedelta(days=365)
 _EVER = datetime(1970, 1, 1, tzinfo=UTC)
@@ -35,15 +36,15 @@ class History(NamedTuple):
 _earlier = price_points.alias("earlier")
 _LAST_BEFORE_SPAN = (
     select(func.max(_earlier.c.at))
-    .where(_earlier.c.offer_id == offers.c.id, _earlier.c.at <= bindparam("since", type_=Moment))
+    .where(_earlier.c.offer_id == offers.c.id, _earlier.c.at <= bindparam("since"))
     .scalar_subquery()
 )
-_POINTS = (
+_POINTS = PreparedSelect(
     select(price_points)
     .join_from(offers, price_points, price_points.c.offer_id == offers.c.id)
     .where(
         offers.c.listing_id == bindparam("listing_id"),
-        price_points.c.at >= func.coalesce(_LAST_BEFORE_SPAN, 0),
+        price_points.c.at >= func.coalesce(type_coerce(_LAST_BEFORE_SPAN, BigInteger), 0),
     )
 )
 
@@ -61,7 +62,7 @@ def history_of(connection: Connection, listing: Listing, market: Market, now: da
     ]
     sources = {offer.id: offer for offer in shown + former}
     since = now - SPAN if shown else _EVER
-    rows = connection.execute(_POINTS, {"listing_id": listing.id, "since": since}).all()
+    rows = _POINTS.rows(connection, listing_id=listing.id, since=to_micros(since))
 
     own_points = defaultdict(list)
     for offer_id, *point in rows:

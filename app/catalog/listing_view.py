@@ -13,7 +13,7 @@ from app.catalog.offer_order import in_order
 from app.catalog.search.results import Market
 from app.catalog.tables import LIVE, listings, offer_details, offers
 from app.catalog.visibility import FEED_IS_SHOWN, OFFER_IS_SHOWN, OFFERS_WITH_SELLERS
-from app.database.bulk import among
+from app.database.prepared_select import PreparedSelect
 from app.merchants.tables import APPROVED, feeds, merchants
 
 
@@ -81,16 +81,11 @@ class Listing(msgspec.Struct):
     revision: int
     offers: list[Offer] = []  # those that are shown, in every market
     former_offers: list[Offer] = []  # approved merchants' that are retired, lapsed or hidden
+    markets: list[Market] = []  # where it is on offer, or else where it was; most offers first
 
     @property
     def path(self) -> str:
         return listing_path(self.id, self.slug)
-
-    @property
-    def markets(self) -> list[Market]:
-        """Where it is on offer, or else where it was; most offers first."""
-        counts = Counter(offer.market for offer in self.offers or self.former_offers)
-        return sorted(counts, key=lambda market: (-counts[market], market))
 
     @property
     def stamp(self) -> tuple[int, frozenset[int]]:
@@ -111,23 +106,23 @@ class Details(msgspec.Struct):
 
 
 _ID = bindparam("listing_id")
-_FROM_SELLER = {
+_FROM_SELLER: dict[str, Any] = {
     "merchant_slug": merchants.c.slug,
     "merchant_name": merchants.c.name,
     "confirmed_at": feeds.c.confirmed_at,
     "feed_is_shown": FEED_IS_SHOWN,
 }
-_LISTING = select(
-    *(listings.c[name] for name in Listing.__struct_fields__ if name in listings.c)
-).where(listings.c.id == _ID)
-_OFFERS = (
-    select(
-        *(_FROM_SELLER[n] if n in _FROM_SELLER else offers.c[n] for n in Offer.__struct_fields__)
+_LISTING = PreparedSelect(
+    select(*(listings.c[name] for name in Listing.__struct_fields__ if name in listings.c)).where(
+        listings.c.id == _ID
     )
+)
+_OFFERS = PreparedSelect(
+    select(*(_FROM_SELLER.get(name, offers.c.get(name)) for name in Offer.__struct_fields__))
     .select_from(OFFERS_WITH_SELLERS)
     .where(offers.c.listing_id == _ID, merchants.c.status == APPROVED)
 )
-_STAMP = (
+_STAMP = PreparedSelect(
     select(listings.c.revision, offers.c.feed_id, OFFER_IS_SHOWN)
     .select_from(
         listings.outerjoin(offers, offers.c.listing_id == listings.c.id)
@@ -136,35 +131,40 @@ _STAMP = (
     )
     .where(listings.c.id == _ID)
 )
+_DETAILS = PreparedSelect(
+    select(offer_details.c.description, offer_details.c.images).where(
+        offer_details.c.offer_id.in_([bindparam("pictured"), bindparam("first"), bindparam("last")])
+    )
+)
 _ON_OFFER = (
     select(offers.c.listing_id)
     .select_from(OFFERS_WITH_SELLERS)
-    .where(OFFER_IS_SHOWN)
+    .where(OFFER_IS_SHOWN, offers.c.listing_id.in_(bindparam("ids", expanding=True)))
     .where(offers.c.country == bindparam("country"), offers.c.currency == bindparam("currency"))
-)
-_DETAILS = select(offer_details).where(
-    offer_details.c.offer_id.in_([bindparam("pictured"), bindparam("first"), bindparam("last")])
 )
 
 
 def read_listing(connection: Connection, listing_id: int) -> Listing | None:
     """The listing, or the one that it was merged into: compare the ids to tell."""
-    row = connection.execute(_LISTING, {"listing_id": listing_id}).first()
-    if row is None:
+    rows = _LISTING.rows(connection, listing_id=listing_id)
+    if not rows:
         return None
-    listing = Listing(*row)
+    listing = Listing(*rows[0])
     if listing.merged_into:
         return read_listing(connection, listing.merged_into)
-    for values in connection.execute(_OFFERS, {"listing_id": listing_id}).all():
+    # Sorted here: asked for an order, a database may walk the wrong index.
+    for values in sorted(_OFFERS.rows(connection, listing_id=listing_id)):
         offer = Offer(*values)
         shown = offer.feed_is_shown and offer.state == LIVE
         (listing.offers if shown else listing.former_offers).append(offer)
+    counts = Counter(offer.market for offer in listing.offers or listing.former_offers)
+    listing.markets = sorted(counts, key=lambda market: (-counts[market], market))
     return listing
 
 
 def current_stamp(connection: Connection, listing_id: int) -> tuple[int, frozenset[int]] | None:
     """What `Listing.stamp` would be now, in one small query."""
-    rows = connection.execute(_STAMP, {"listing_id": listing_id}).all()
+    rows = _STAMP.rows(connection, listing_id=listing_id)
     if not rows:
         return None
     return rows[0][0], frozenset(feed_id for _, feed_id, shown in rows if shown)
@@ -178,9 +178,9 @@ def details_of(connection: Connection, listing: Listing, market: Market) -> Deta
         return Details(None, [])
     pictured = next((offer for offer in sources if offer.image == listing.image), sources[0])
     ids = {"pictured": pictured.id, "first": sources[0].id, "last": sources[-1].id}
-    rows = connection.execute(_DETAILS, ids).all()
-    description = max((row.description or "" for row in rows), key=len, default="")
-    images = max((row.images or [] for row in rows), key=len, default=[])
+    rows = _DETAILS.rows(connection, **ids)
+    description = max((text or "" for text, _ in rows), key=len, default="")
+    images = max((pictures or [] for _, pictures in rows), key=len, default=[])
     if not images and listing.image:
         images = [{"url": listing.image}]
     return Details(description or None, images)
@@ -191,8 +191,8 @@ def relatives_on_offer(connection: Connection, listing: Listing, market: Market)
     family = relatives(connection, listing)
     if not family:
         return []
-    ids = among(offers.c.listing_id, (relative.id for relative in family))
-    on_offer = set(connection.scalars(_ON_OFFER.where(ids), market._asdict()))
+    wanted = {"ids": [relative.id for relative in family], **market._asdict()}
+    on_offer = set(connection.scalars(_ON_OFFER, wanted))
     return [relative for relative in family if relative.id in on_offer]
 
 

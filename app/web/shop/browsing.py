@@ -91,7 +91,7 @@ def _results(view: View, search: Search, page_of: Category | None) -> str:
         link_into=link_into,
         page_numbers=_page_numbers(results.page, results.pages),
         # Filters and searches combine without end, so only a category's own pages are indexed.
-        canonical=view.absolute(link(page=results.page)) if page_of and not parameters() else None,
+        indexable=page_of and results.hits and not parameters(),
     )
 
 

@@ -1,10 +1,11 @@
 """Error pages, for the whole site. They read nothing from the database, which may be the fault."""
 
-from flask import Flask, Response, current_app, request
+from flask import Flask, Response, request
 from werkzeug.exceptions import BadRequest, HTTPException
 
 from app.errors import Refusal
-from app.locales.translations import language_prefix, translatable, translator_for
+from app.locales.translations import translatable, translator_for
+from app.web.shop.templating import template_in
 from app.web.shop.view import language_of
 
 _UNUSABLE = (
@@ -21,7 +22,7 @@ _WORDS = {
         translatable("There is no such page"),
         translatable("The address may be mistyped. A search may find what you were after."),
     ),
-    413: (translatable("That is too large"), translatable("Send something smaller.")),
+    413: (translatable("That is too large"), translatable("Send at most {count} MB.")),
     429: (translatable("Too many attempts"), translatable("Please wait a while, then try again.")),
 }
 
@@ -29,17 +30,14 @@ _WORDS = {
 def _error_page(error: HTTPException) -> Response:
     status = error.code or 500
     heading, advice = _WORDS.get(status, _OUR_FAULT if status >= 500 else _UNUSABLE)
+    language = language_of(request.path)
+    _ = translator_for(language).gettext
+    advice = _(advice, count=(request.max_content_length or 0) // 1_000_000)
     # A rate limit describes itself in the limiter's notation, which helps nobody.
     if error.description and error.description != type(error).description and status != 429:
         advice = error.description
-    language = language_of(request.path)
-    page = current_app.jinja_env.get_template("error.html").render(
-        _=translator_for(language).gettext,
-        language=language,
-        prefix=language_prefix(language),
-        status=status,
-        heading=heading,
-        advice=advice,
+    page = template_in(language, "error.html").render(
+        status=status, heading=_(heading), advice=advice
     )
     return Response(page, status, error.get_headers())
 

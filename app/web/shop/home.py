@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from app.catalog.categories.taxonomy import Category, category
+from app.catalog.categories.taxonomy import PRODUCTS, Category, category
 from app.catalog.search.overview import category_counts, popular, price_drops
 from app.web.shop.view import View, current_view, shop
+from feeds.item import VERTICALS
 
 _CARDS = 10
 
@@ -24,7 +25,7 @@ def home() -> str:
         "/",
         drops=[hit for hit in drops if hit.vertical != "jobs"],
         popular=popular(view.runtime, view.market, _CARDS),
-        branches=_branches(view, None, depth=1),
+        branches=[branch for root in _roots(view, depth=1) for branch in _with_departments(root)],
         listing_count=view.markets.get(view.market, 0),
     )
 
@@ -32,7 +33,7 @@ def home() -> str:
 @shop.get("/categories")
 def categories() -> str:
     view = current_view()
-    return view.render("shop/categories.html", "/categories", roots=_branches(view, None, depth=3))
+    return view.render("shop/categories.html", "/categories", roots=_roots(view, depth=2))
 
 
 @shop.get("/how-we-rank")
@@ -40,7 +41,23 @@ def how_we_rank() -> str:
     return current_view().render("shop/how_we_rank.html", "/how-we-rank")
 
 
-def _branches(view: View, parent: str | None, depth: int) -> list[Branch]:
+def _roots(view: View, depth: int) -> list[Branch]:
+    """The verticals that have something on offer, products first."""
+    top_level = category_counts(view.runtime, view.market)
+    others = {name: count for name, count in top_level.items() if name in VERTICALS}
+    products = view.markets.get(view.market, 0) - sum(others.values())
+    return [
+        Branch(root, count, _branches(view, name, depth))
+        for name, count in ({PRODUCTS: products} | others).items()
+        if count > 0 and (root := category(name))
+    ]
+
+
+def _with_departments(root: Branch) -> list[Branch]:
+    return [root, *root.below] if root.category.id == PRODUCTS else [root]
+
+
+def _branches(view: View, parent: str, depth: int) -> list[Branch]:
     """Only categories that have something on offer."""
     counts = category_counts(view.runtime, view.market, parent)
     return [

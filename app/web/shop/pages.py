@@ -12,6 +12,7 @@ from app.web.shop import (  # noqa: F401 (importing a page's module adds its rou
     home,
     listing,
     reports,
+    templating,
     validator,
     wording,
 )
@@ -25,4 +26,5 @@ def install(app: Flask) -> None:
     app.register_blueprint(documentation.blueprint)
     app.register_blueprint(validator.blueprint)
     app.jinja_env.globals.update(LANGUAGES=LANGUAGES, wording=wording)
+    templating.install(app)
     errors.install(app)

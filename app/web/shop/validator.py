@@ -50,7 +50,8 @@ def validator() -> tuple[str, int]:
 
 
 def _check(content: bytes, currency: str | None) -> Preview:
-    options = replace(read_options(runtime().settings, currency=currency), anonymous=True)
+    options = read_options(runtime().settings, currency=currency)
+    options = replace(options, anonymous=True, max_bytes=MAX_BYTES)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "feed")
         path.write_bytes(content)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
-from flask import Blueprint, current_app, request
+from flask import Blueprint, request
 
 from app.catalog.categories.taxonomy import Category
 from app.catalog.search.overview import markets
@@ -14,6 +14,7 @@ from app.locales.formats import formats_for
 from app.locales.translations import LANGUAGES, SOURCE_LANGUAGE, language_prefix, translator_for
 from app.runtime import Runtime
 from app.web.current import runtime
+from app.web.shop.templating import template_in
 
 # Registered once for each language, under that language's prefix.
 shop = Blueprint("shop", __name__)
@@ -86,11 +87,8 @@ class View:
             for market in self.markets
             if market != self.market
         ]
-        # Not render_template: its context processors serve the back office, and cost time.
-        return current_app.jinja_env.get_template(template).render(
+        return template_in(self.language, template).render(
             view=self,
-            _=self.gettext,
-            ngettext=self.ngettext,
             in_language=in_language,
             in_market=in_market,
             **values,

@@ -1,0 +1,152 @@
+import re
+
+import pytest
+from sqlalchemy import select
+
+from app.catalog.decisions import deciding, merge
+from app.jobs.lanes import run_due_work
+from app.notices.tables import outbox
+from app.shoppers.alert_watch import send_due_alerts
+from app.shoppers.alerts import MOST_UNCONFIRMED
+from app.shoppers.tables import price_alerts
+from tests.support.catalogue import gtin
+from tests.support.installation import on_both_databases
+from tests.support.shop_pages import KETTLE, open_page, sell
+
+
+def rows(runtime, table):
+    with runtime.db.reading() as connection:
+        return connection.execute(select(table).order_by(table.c.id)).all()
+
+
+def announced(runtime):
+    send_due_alerts(runtime)
+    return [" ".join(mail.subject.split()[1:2]) for mail in rows(runtime, outbox) if mail.headers]
+
+
+def last_link(runtime):
+    return re.findall(r"http://127.0.0.1:8000(\S+)", rows(runtime, outbox)[-1].body)[-1]
+
+
+@pytest.fixture
+def path(runtime):
+    return sell(runtime, "a", 499)
+
+
+@pytest.fixture
+def ask(runtime, client, path):
+    def submit(page=path, confirm=True, **fields):
+        (form,) = open_page(client, page).xpath("//section[@id='alert']/form")
+        given = dict(form.form_values()) | {"email": "Ann@Shopper.example", "price": "450"} | fields
+        response = client.post(form.action, data=given, follow_redirects=True)
+        if confirm:
+            assert client.post(last_link(runtime)).status_code == 200
+        return response
+
+    return submit
+
+
+@pytest.fixture
+def reprice(runtime, clock):
+    def change(price, shop="a", **fields):
+        clock.advance(hours=1)
+        sell(runtime, shop, price, **fields)
+        return announced(runtime)
+
+    return change
+
+
+@on_both_databases
+def test_confirm_hear_once_and_unsubscribe(runtime, client, ask, reprice):
+    assert "Check your inbox" in ask(confirm=False).text
+    confirmation = last_link(runtime)
+    client.get(confirmation)  # as a mail scanner does
+    assert reprice(440) == []
+    assert "Your alert is set" in client.post(confirmation).text
+    assert announced(runtime) == announced(runtime) == ["440,00"]
+    assert reprice(439.99) == ["440,00"]
+    assert reprice(400) == ["440,00", "400,00"]
+
+    mail, unsubscribe = rows(runtime, outbox)[-1], last_link(runtime)
+    assert mail.recipient == "ann@shopper.example" and KETTLE in mail.subject
+    assert mail.headers["List-Unsubscribe"] == f"<http://127.0.0.1:8000{unsubscribe}>"
+    client.get(unsubscribe)
+    assert rows(runtime, price_alerts)
+    client.post(unsubscribe, data=dict([mail.headers["List-Unsubscribe-Post"].split("=")]))
+    assert rows(runtime, price_alerts) == []
+    assert len(reprice(300)) == 2
+
+
+SILENT = {
+    "above the target": {"price": 451},
+    "absurd": {"price": 0.01},
+    "absurd from a new shop": {"price": 0.01, "shop": "b"},
+    "second-hand": {"price": 300, "shop": "b", "condition": "used"},
+    "sold out": {"price": 300, "availability": "out_of_stock"},
+    "another currency": {"price": 300, "shop": "b", "currency": "USD"},
+    "another country": {"price": 300, "shop": "b", "envelope": {"country": "FI"}},
+}
+
+
+@pytest.mark.parametrize("change", SILENT.values(), ids=SILENT)
+def test_what_fires_no_alert(ask, reprice, change):
+    ask()
+    assert reprice(**change) == []
+    assert reprice(450) == ["450,00"]
+
+
+def test_a_second_hand_alert_in_spanish_is_sent_by_the_scheduler(runtime, clock, ask, path):
+    ask(f"/es{path}", condition="second_hand", price="300,50")
+    sell(runtime, "b", 300.5, condition="refurbished")
+    clock.advance(minutes=2)
+    run_due_work(runtime)
+    subjects = [mail.subject for mail in rows(runtime, outbox)]
+    assert subjects == ["Confirma tu alerta de precio", f"Ahora a 300,50 €: {KETTLE}"]
+
+
+def test_an_alert_follows_a_merge(runtime, ask, reprice):
+    ask(sell(runtime, "b", 520, "Something else entirely", gtin=gtin(2)))
+    with deciding(runtime) as write:
+        merge(write, 1, 2, "admin")
+    assert reprice(440) == ["440,00"]
+
+
+def test_only_a_confirmed_request_replaces_an_alert(runtime, ask, reprice):
+    ask(price="450")
+    ask(price="400")
+    ask(price="1", confirm=False)
+    assert reprice(420) == []
+    assert reprice(400) == ["400,00"]
+
+
+def test_a_strangers_inbox_cannot_be_flooded(runtime, ask):
+    for price in 1, 1, *range(2, MOST_UNCONFIRMED + 3):
+        assert ask(price=str(price), confirm=False).status_code == 200
+    assert len(rows(runtime, outbox)) == MOST_UNCONFIRMED
+
+
+def test_links_are_signed_and_expire(runtime, client, clock, ask):
+    ask(confirm=False)
+    link = last_link(runtime)
+    assert client.post(link[:-1] + "õ").status_code == 404
+    client.post(link.replace("confirm", "unsubscribe"))
+    assert rows(runtime, price_alerts)
+    clock.advance(days=3)
+    assert client.post(link).status_code == 404
+    send_due_alerts(runtime)
+    assert rows(runtime, price_alerts) == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "fault"),
+    [
+        ({"price": "cheap"}, "Write the target"),
+        ({"price": "-5"}, "Write the target"),
+        ({"price": "9" * 30}, "Write the target"),
+        ({"email": "ann@shopper.example\nBcc: bob@shopper.example"}, "an email address"),
+    ],
+)
+def test_a_bad_form_comes_back_with_its_fault(runtime, ask, fields, fault):
+    response = ask(confirm=False, **fields)
+    assert response.status_code == 400 and fault in response.text
+    assert rows(runtime, outbox) == []
