@@ -1,12 +1,14 @@
 """How other parts of the application add a section or a head link to listing pages."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 from flask import Flask, current_app
-from sqlalchemy import Connection
+from sqlalchemy import BigInteger, ColumnElement, Connection, bindparam, select, true
 
 from app.catalog.listing_view import Listing, Offer
+from app.database.prepared import Prepared
 
 _REGISTRY = "listing page additions"
 
@@ -17,16 +19,37 @@ class Addition(NamedTuple):
     head_links: Sequence[tuple[str, str, str]] = ()  # rel, type, href
 
 
-# Given the market's offers in order. It runs whenever a page is made, so it must be quick.
+# Given the market's offers in order.
 Source = Callable[[Connection, Listing, Sequence[Offer]], Addition | None]
+LISTING_ID = bindparam("listing_id", type_=BigInteger)
 
 
-def add_to_listing_page(app: Flask, source: Source) -> None:
-    app.extensions.setdefault(_REGISTRY, []).append(source)
+class _Registered(NamedTuple):
+    sources: dict[Source, ColumnElement[bool]]
+    which_apply: Prepared
+
+
+def add_to_listing_page(
+    app: Flask, source: Source, when: ColumnElement[bool] | None = None
+) -> None:
+    """`when` is an SQL condition, which may use LISTING_ID, for the source to be called at all.
+
+    All conditions are asked in one query, so a source costs nothing on pages where it is idle.
+    """
+    earlier = app.extensions[_REGISTRY].sources if _REGISTRY in app.extensions else {}
+    sources = earlier | {source: true() if when is None else when}
+    conditions = (each.label(f"source_{n}") for n, each in enumerate(sources.values()))
+    app.extensions[_REGISTRY] = _Registered(sources, Prepared(select(*conditions)))
 
 
 def additions_to(
     connection: Connection, listing: Listing, offers: Sequence[Offer]
 ) -> list[Addition]:
-    sources: list[Source] = current_app.extensions.get(_REGISTRY, [])
-    return [addition for source in sources if (addition := source(connection, listing, offers))]
+    registered: _Registered | None = current_app.extensions.get(_REGISTRY)
+    if registered is None:
+        return []
+    (applying,) = registered.which_apply.run(connection, listing_id=listing.id)
+    made = (
+        source(connection, listing, offers) for source in compress(registered.sources, applying)
+    )
+    return list(filter(None, made))

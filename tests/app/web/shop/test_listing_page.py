@@ -6,7 +6,7 @@ from sqlalchemy import event, update
 from app.catalog.decisions import deciding, merge
 from app.merchants.tables import feeds
 from app.web.shop import page_cache
-from app.web.shop.additions import Addition, add_to_listing_page
+from app.web.shop.additions import LISTING_ID, Addition, add_to_listing_page
 from tests.support.catalogue import gtin, import_items, item, live_offers
 from tests.support.installation import on_both_databases
 from tests.support.shop_pages import (
@@ -186,9 +186,12 @@ def test_a_merchants_text_stays_text(runtime, client):
     )
 
 
+@on_both_databases
 def test_another_part_can_add_to_the_page(runtime, web_app):
     links = [("alternate", "text/markdown", "/facts.md")]
-    add_to_listing_page(web_app, lambda *_: Addition("shop/alert_form.html", {}, links))
+    addition = Addition("shop/alert_form.html", {}, links)
+    add_to_listing_page(web_app, lambda *_: addition, when=LISTING_ID == 1)
+    add_to_listing_page(web_app, lambda *_: addition, when=LISTING_ID == 2)
     page = open_page(web_app.test_client(), sell(runtime, "a"))
     assert page.xpath("//link[@type='text/markdown']/@href") == ["/facts.md"]
     assert len(page.xpath("//input[@name='email']")) == 2
