@@ -7,7 +7,11 @@ pytest_plugins = [
     "tests.support.services",
     "tests.support.installation",
     "tests.support.browser",
+    "tests.support.shop_server",
+    "tests.support.skumd_site",
     "tests.support.logins",
+    "tests.support.own_shop",
+    "tests.support.furnished",
 ]
 
 settings.register_profile(

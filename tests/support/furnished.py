@@ -1,0 +1,125 @@
+"""One merchant with one of everything, whose every text is hostile, and the routes that show it."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+from sqlalchemy import func, select
+
+from app.billing.upkeep import close_books
+from app.catalog.tables import offers
+from app.database.schema import billing_metadata, main_metadata
+from app.jobs.lanes import run_due_work
+from app.merchants.registry import add_merchant
+from app.merchants.tables import APPROVED
+from app.shoppers.reports import file_report
+from tests.support.admin import doubt
+from tests.support.catalogue import gtin, item
+from tests.support.clicks import click_on
+from tests.support.own_shop import add_feed
+
+# Each holds MARK, so that a leak to another merchant shows too.
+MARK = "zorblax"
+SCRIPT = f'"><script>alert("{MARK}")</script>'
+FORMULA = f'=HYPERLINK("https://{MARK}.example","x")'
+FEED_SECRET = "the secret of the feed"
+
+# A route's argument, and the table whose first row it names.
+_TABLE_OF = {
+    "feed_id": "feeds",
+    "pull_id": "pulls",
+    "token_id": "api_tokens",
+    "merchant_id": "merchants",
+    "decision_id": "decisions",
+    "mail_id": "outbox",
+    "click_id": "clicks",
+    "statement_id": "statements",
+}
+
+
+def _items():
+    hostile = [
+        item(text, text, brand=text, mpn=text, category_path=text, url="https://shop.example/p")
+        | {"description": text, "attributes": {"color": text}}
+        for text in (SCRIPT, FORMULA)
+    ]
+    more = [item(n, f"{SCRIPT} {n}", gtin=gtin(n)) for n in (1, 2)]
+    return [*hostile, *more, item(f"{FORMULA} 2", price=SCRIPT, url=FORMULA)]
+
+
+@pytest.fixture
+def furnished(runtime, clock, log_in, own_shop):
+    with runtime.db.writing() as connection:
+        add_merchant(connection, "acme", SCRIPT, "owner@acme.example", APPROVED, runtime.now())
+    owner, admin = log_in("acme"), log_in(None)
+    own_shop.demands = {"Authorization": f"Bearer {FEED_SECRET}"}
+    auth = {"auth_method": "bearer", "secret": FEED_SECRET}
+    feed_id = add_feed(runtime, owner, own_shop, _items(), **auth)
+    with runtime.db.reading() as connection:
+        stock = connection.execute(select(offers).order_by(offers.c.id)).all()
+    a, b, c, d = (offer.listing_id for offer in stock)
+
+    for offer in stock:
+        click_on(runtime, offer)
+    file_report(runtime, a, stock[0].id, "other", SCRIPT)
+    doubt(runtime, (a, b))
+    admin.post(f"/admin/listings/{c}/merge/{d}")
+    owner.post("/portal/clicks/disputes", data={"click": [1, 2], "note": SCRIPT})
+    owner.post("/portal/tokens", data={"name": SCRIPT, "scope": "feeds"})
+    owner.post(f"/portal/feeds/{feed_id}/push", data={"url": f"{own_shop.origin}/{MARK}"})
+    trial = owner.post(
+        "/portal/feeds/new", data={"url": own_shop.feed_url, "action": "test"} | auth
+    )
+    check = owner.post("/portal/skumd", data={"url": f"{own_shop.origin}/{MARK}/sku.md"})
+    run_due_work(runtime)
+    clock.advance(days=25)
+    close_books(runtime)
+    for client in owner, admin:
+        client.renew_login()
+    owner.post(f"/portal/feeds/{feed_id}/pull")
+    run_due_work(runtime)
+
+    arguments = {name: _first_id(runtime, table) for name, table in _TABLE_OF.items()}
+    arguments |= {"listing_id": a, "other_listing_id": b, "offer_id": stock[0].id}
+    by_endpoint = {
+        "portal.trial": {"task_id": re.search(r'/trials/(\w+)"', trial.text)[1]},
+        "portal.skumd_check": {"task_id": check.location.rpartition("/")[2]},
+    }
+    return SimpleNamespace(
+        owner=owner, admin=admin, offers=stock, arguments=arguments, by_endpoint=by_endpoint
+    )
+
+
+def routes(web_app, furnished, prefix):
+    """(method, path, whether the path names a thing) for every route under the prefix."""
+    urls, found = web_app.url_map.bind("localhost"), []
+    for rule in web_app.url_map.iter_rules():
+        if rule.rule.startswith(prefix):
+            known = furnished.arguments | furnished.by_endpoint.get(rule.endpoint, {})
+            missing = rule.arguments - known.keys()
+            assert not missing, f"Give {rule.rule} its {missing} in {__name__}."
+            values = {name: known[name] for name in rule.arguments}
+            for method in sorted(rule.methods - {"HEAD", "OPTIONS"}):
+                found.append((method, urls.build(rule.endpoint, values, method), bool(values)))
+    assert found
+    return found
+
+
+def stored_rows(runtime):
+    """Every row of both databases, as (table, its columns and values)."""
+    rows = set()
+    for db, metadata in (runtime.db, main_metadata), (runtime.billing_db, billing_metadata):
+        with db.reading() as connection:
+            for table in metadata.tables.values():
+                for row in connection.execute(select(table)):
+                    rows.add((table.name, frozenset((k, str(v)) for k, v in row._asdict().items())))
+    return rows
+
+
+def _first_id(runtime, name):
+    in_main = name in main_metadata.tables
+    table = (main_metadata if in_main else billing_metadata).tables[name]
+    with (runtime.db if in_main else runtime.billing_db).reading() as connection:
+        first = connection.scalar(select(func.min(table.c.id)))
+    assert first, f"{name} is empty"
+    return first
