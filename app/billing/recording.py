@@ -81,7 +81,7 @@ def record_click(runtime: Runtime, offer_id: int, visit: Visit) -> str | None:
     try:
         with writing(runtime, offer.merchant_id) as connection:
             click_id = _store(runtime, connection, offer, visitor, reason)
-    except SQLAlchemyError:
+    except (SQLAlchemyError, OSError):
         log.exception("A click on offer %d was not stored, and so not charged", offer_id)
         return offer.url
     return with_click_id(offer.url, offer.click_id_parameter, click_id)

@@ -1,5 +1,7 @@
 """The one way to change a merchant's money."""
 
+import fcntl
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -25,10 +27,27 @@ def writing(runtime: Runtime, merchant_id: int) -> Iterator[Connection]:
     So a budget that was read still holds at the commit, and a merchant's ledger entries commit in
     the order of their ids. SQLite has one writer anyway.
     """
-    with runtime.billing_db.writing() as connection:
-        if not runtime.billing_db.is_sqlite:
+    db = runtime.billing_db
+    if not db.is_sqlite:
+        with db.writing() as connection:
             _LOCK_MERCHANT.run(connection, merchant_id=merchant_id)
-        yield connection
+            yield connection
+        return
+    # Left to itself, SQLite polls for its lock with sleeps of up to 100 ms. The kernel wakes the
+    # next in line at once.
+    queue = os.open(runtime.shared(_queue_file), os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(queue, fcntl.LOCK_EX)
+        with db.writing() as connection:
+            yield connection
+    finally:
+        os.close(queue)
+
+
+def _queue_file(runtime: Runtime) -> str:
+    folder = runtime.settings.data_dir / "locks"
+    folder.mkdir(exist_ok=True)
+    return str(folder / "clicks")
 
 
 def add_entry(
