@@ -39,7 +39,7 @@ def check_seconds(path: Path, count: int) -> float:
     with open_page(path, _OPTIONS) as page:
         raws = list(islice(chain.from_iterable(page.batches()), count))
         started = time.process_time()
-        valid = sum(page.checker.check(raw, 1)[0] is not None for raw in raws)
+        valid = sum(item is not None for item, _ in page.checker.check_all(raws, range(count)))
     if valid != count:
         raise RuntimeError(f"Only {valid} of {count} items in {path.name} are valid")
     return time.process_time() - started

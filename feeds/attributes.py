@@ -74,7 +74,7 @@ class AttributeRules:
             found.note("value_shortened", "attributes", f"There are {len(values):,} attributes.")
             known_first = sorted(values.items(), key=lambda pair: pair[0] not in self._types)
             values = dict(islice(known_first, MAX_ATTRIBUTES))
-        attributes = {}
+        attributes: dict[str, Any] = {}
         for name, value in values.items():
             kind = self._types.get(name)
             if type(value) is int and (kind == "integer" or kind == "number"):

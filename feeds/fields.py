@@ -14,9 +14,10 @@ _COUNT = re.compile(r"\+?([0-9]{1,9})(?:[.,](?:0{1,2}|0{4,}))?")
 
 def is_blank(value: object) -> bool:
     """null, empty text, and the empty list that PHP writes for an empty object."""
-    if type(value) is str:
-        return not value or value.isspace()
-    return value is None or value == [] or value == {}
+    kind = type(value)
+    if kind is list or kind is dict:
+        return not value
+    return not value or value.isspace() if type(value) is str else value is None
 
 
 class Findings(list[Problem]):
@@ -70,9 +71,11 @@ class Findings(list[Problem]):
             return text[:MAX_TEXT_LENGTH].rstrip()
         return text
 
-    def count(self, value: object, field: str) -> int | None:
+    def whole_number(self, value: object, field: str) -> int | None:
         if value is None or (type(value) is int and 0 <= value < 10**9):
             return value
+        if type(value) is str and len(value) < 10 and value.isdecimal():
+            return int(value)
         if match := _COUNT.fullmatch(self.line(value, field) or ""):
             return int(match[1])
         if not is_blank(value):

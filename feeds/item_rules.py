@@ -1,6 +1,7 @@
 """The one validator. Every format hands it drafts in the specification's shape."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -8,10 +9,9 @@ import msgspec
 from feeds import limits
 from feeds.attributes import AttributeRules, keyword
 from feeds.codes import currencies
-from feeds.descriptions import read_description
 from feeds.fields import Findings, is_blank
 from feeds.identifiers import names_no_brand
-from feeds.item import AVAILABILITIES, CONDITIONS, Image, Item
+from feeds.item import AVAILABILITIES, CONDITIONS, Image, Item, Sale
 from feeds.item_identity import VERTICAL_IDENTIFIERS, identify_by_attribute, identify_product
 from feeds.markers import Markers
 from feeds.money import to_text
@@ -56,6 +56,15 @@ class Draft(msgspec.Struct, gc=False):
     attributes: Any = None
 
 
+class WiderDraft(Draft, gc=False):
+    """Adds what only other formats can say. The format has checked the first two itself."""
+
+    sale: Sale | None = None
+    expires_at: datetime | None = None
+    google_category: Any = None
+    item_group: Any = None
+
+
 class ItemRules:
     def __init__(self, vertical: str, currency: str, allow_http: bool, markers: Markers) -> None:
         self._vertical = vertical
@@ -64,8 +73,13 @@ class ItemRules:
         self._markers = markers
         self._attributes = AttributeRules(vertical)
 
-    def check(self, draft: Draft, position: int, found: Findings) -> Checked:
-        """The item, or None if `found`, which a format may have started, ends up with an error."""
+    def check(
+        self, draft: Draft, description: str | None, position: int, found: Findings
+    ) -> Checked:
+        """The item, or None if `found`, which a format may have started, ends up with an error.
+
+        `description` is the draft's, sanitised.
+        """
         external_id = found.required(draft.external_id, "external_id") or ""
         if len(external_id) > limits.MAX_ID_LENGTH:
             found.note("id_too_long", "external_id", f"The id has {len(external_id):,} characters.")
@@ -92,11 +106,15 @@ class ItemRules:
             _read_delivery(found.group(draft.delivery, "delivery"), item, found)
         if draft.images is not None:
             item.images = self._images(draft.images, found)
-        item.stock = found.count(draft.stock, "stock")
-        item.description = read_description(draft.description, found)
+        item.stock = found.whole_number(draft.stock, "stock")
+        item.description = description
         item.category_path = found.optional(draft.category_path, "category_path")
         item.category_id = found.optional(draft.category_id, "category_id")
         self._describe(draft, item, found)
+        if type(draft) is WiderDraft:
+            item.sale, item.expires_at = draft.sale, draft.expires_at
+            item.google_category = found.optional(draft.google_category, "google_product_category")
+            item.item_group = found.optional(draft.item_group, "item_group_id")
         if not found:
             return item, ()
         for problem in found:
@@ -215,8 +233,8 @@ def _read_delivery(delivery: dict[str, Any], item: Item, found: Findings) -> Non
                 item.delivery_cost = units
             else:
                 found.ignore("delivery.cost", cost, "0 or more")
-    least = found.count(delivery.get("days_min"), "delivery.days_min")
-    most = found.count(delivery.get("days_max"), "delivery.days_max")
+    least = found.whole_number(delivery.get("days_min"), "delivery.days_min")
+    most = found.whole_number(delivery.get("days_max"), "delivery.days_max")
     if least is not None and most is not None and least > most:
         found.ignore("delivery.days_max", most, f"at least days_min, {least}")
     else:

@@ -28,8 +28,8 @@ class VocabularyError(ValueError):
 
 @lru_cache(maxsize=4096)
 def _fold_character(character: str) -> str:
-    base, *accents = unicodedata.normalize("NFKD", character).lower()
-    return base if all(map(unicodedata.combining, accents)) else character
+    parts = unicodedata.normalize("NFKD", character).lower()
+    return parts[0] if all(map(unicodedata.combining, parts[1:])) else character
 
 
 def fold(text: str) -> str:

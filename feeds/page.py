@@ -1,17 +1,18 @@
 """What every format provides: a page that yields raw items, and a checker for them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass, fields
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 from xxhash import xxh3_64_intdigest
 
+from feeds.descriptions import read_description
 from feeds.fields import Findings
 from feeds.item import Envelope
-from feeds.item_rules import Checked, ItemRules
+from feeds.item_rules import Checked, Draft, ItemRules
 from feeds.limits import MAX_ITEM_BYTES, MAX_ITEMS, MB
 from feeds.markers import load_markers
 from feeds.options import ReadOptions
@@ -21,14 +22,18 @@ from feeds.verticals import vertical
 # Raise this when the same bytes would give another item, so that every offer is checked again.
 RULES_VERSION = 1
 
-BATCH_ITEMS = 1000
-BATCH_BYTES = 8 * MB
+_BATCH_ITEMS = 1000
+_BATCH_BYTES = 4 * MB
+_RUN_BYTES = 128 * 1024
 
 RawItem = Any  # bytes, or a view of the page that has the buffer protocol
 
 
 class UnreadableItem(Exception):
-    """A raw item does not even have an item's shape. The arguments are a code and a message."""
+    """A raw item does not even have an item's shape."""
+
+    def __init__(self, code: str, message: str, item_id: str | None = None) -> None:
+        self.problem = Problem(code, message, item_id=item_id)
 
 
 @dataclass(frozen=True)
@@ -37,21 +42,57 @@ class Checker(ABC):
 
     envelope: Envelope
     options: ReadOptions
-
-    def check(self, raw: RawItem, position: int) -> Checked:
-        try:
-            if len(raw) > MAX_ITEM_BYTES:
-                raise UnreadableItem("item_invalid", f"The item has {len(raw):,} bytes.")
-            return self.read(raw, position, Findings())
-        except UnreadableItem as error:
-            code, message = error.args
-        except RecursionError:
-            code, message = "item_invalid", "The item is nested too deeply."
-        return None, [Problem(code, message, position=position)]
+    # Problems name a field as the merchant knows it.
+    field_names: ClassVar[dict[str, str]] = {}
 
     @abstractmethod
-    def read(self, raw: RawItem, position: int, found: Findings) -> Checked:
-        """Make a draft of the raw item and hand it to `self.rules`."""
+    def draft(self, raw: RawItem, found: Findings) -> Draft:
+        """Put a raw item in the specification's shape, or raise UnreadableItem."""
+
+    def check(self, raw: RawItem, position: int) -> Checked:
+        return next(self.check_all([raw], [position]))
+
+    def check_all(self, raws: Iterable[RawItem], positions: Iterable[int]) -> Iterator[Checked]:
+        """One result for each raw item, in order. A third faster than one `check` after another."""
+        rules = self.rules
+        places = iter(positions)
+        # Taking a run of items through one step at a time keeps its code in the CPU's cache.
+        for run in _runs(raws, _RUN_BYTES):
+            findings = [Findings() for _ in run]
+            drafts = list(map(self._draft_or_problem, run, findings))
+            descriptions = [
+                None if isinstance(draft, Problem) else read_description(draft.description, found)
+                for draft, found in zip(drafts, findings, strict=True)
+            ]
+            checked: list[Checked] = []
+            for draft, text, found, place in zip(
+                drafts, descriptions, findings, places, strict=False
+            ):
+                if isinstance(draft, Problem):
+                    draft.position = place
+                    checked.append((None, [draft]))
+                else:
+                    checked.append(rules.check(draft, text, place, found))
+                    if found:
+                        self._rename_fields(found)
+            yield from checked
+
+    def _draft_or_problem(self, raw: RawItem, found: Findings) -> Draft | Problem:
+        if len(raw) > MAX_ITEM_BYTES:
+            return Problem("item_invalid", f"The item is over {MAX_ITEM_BYTES // MB} MB.")
+        try:
+            return self.draft(raw, found)
+        except UnreadableItem as error:
+            return error.problem
+        except RecursionError:
+            return Problem("item_invalid", "The item is nested too deeply.")
+
+    def _rename_fields(self, problems: list[Problem]) -> None:
+        for problem in problems:
+            if (ours := problem.field) and (theirs := self.field_names.get(ours)):
+                problem.field = theirs
+                if problem.message.startswith(ours):
+                    problem.message = problem.message.replace(ours, theirs, 1)
 
     @cached_property
     def rules(self) -> ItemRules:
@@ -81,17 +122,11 @@ class Page(ABC):
         """Each item's bytes: equal bytes under an equal seed always give an equal item."""
 
     def batches(self) -> Iterator[list[RawItem]]:
-        batch: list[RawItem] = []
-        size = 0
-        for count, raw in enumerate(self.raw_items(), 1):
+        count = 0
+        for batch in _runs(self.raw_items(), _BATCH_BYTES):
+            count += len(batch)
             if count > MAX_ITEMS:
                 raise too_many_items()
-            batch.append(raw)
-            size += len(raw)
-            if len(batch) == BATCH_ITEMS or size > BATCH_BYTES:
-                yield batch
-                batch, size = [], 0
-        if batch:
             yield batch
 
     @cached_property
@@ -109,6 +144,21 @@ class Page(ABC):
                 ]
             )
         )
+
+
+def _runs(raws: Iterable[RawItem], most_bytes: int) -> Iterator[list[RawItem]]:
+    run: list[RawItem] = []
+    size = 0
+    for raw in raws:
+        run.append(raw)
+        size += len(raw)
+        if size > most_bytes or len(run) == _BATCH_ITEMS:
+            if len(raw) > MAX_ITEM_BYTES:  # it will be refused, so nobody need copy all of it
+                run[-1] = bytes(memoryview(raw)[: MAX_ITEM_BYTES + 1])
+            yield run
+            run, size = [], 0
+    if run:
+        yield run
 
 
 def too_many_items() -> FeedError:

@@ -1,5 +1,6 @@
 """Reads pages for a person to look at: counts, the first few items and a report."""
 
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -48,9 +49,8 @@ class Previewer:
         preview.envelope = preview.envelope or page.envelope
         self._options = self._options.for_pages_after(page.envelope)
         for batch in page.batches():
-            for raw in batch:
+            for item, problems in page.checker.check_all(batch, count(preview.total + 1)):
                 preview.total += 1
-                item, problems = page.checker.check(raw, preview.total)
                 for problem in problems:
                     preview.report.add(problem)
                 if item:

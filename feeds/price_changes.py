@@ -34,7 +34,7 @@ def check_change(draft: ChangeDraft, price: int, currency: str, found: Findings)
     if not is_blank(draft.availability):
         values["availability"] = check_availability(draft.availability, found)
     if draft.stock is not UNSET:
-        values["stock"] = found.count(draft.stock, "stock")
+        values["stock"] = found.whole_number(draft.stock, "stock")
     if not values:
         found.note("change_empty", None, "The change sets no price, availability or stock.")
     return values

@@ -2,24 +2,25 @@
 
 import re
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from feeds.codes import currencies
 from feeds.limits import MAX_PRICE
-from feeds.money import UNIT, to_units
+from feeds.money import PLACES, UNIT, to_units
 from feeds.problems import quote
 
 _LABEL = r"[^0-9\s,.+\-−][^0-9\s,+\-−]{0,4}"
 _PRICE = re.compile(
     rf"({_LABEL})?\s*([+\-−]?)([0-9.,][0-9.,'’\s]*)(?:(?<=[,.])[-–])?\s*({_LABEL})?"
 )
-_PLAIN = re.compile(r"[0-9]+(?:\.[0-9]{1,2})?")
+_USUAL = re.compile(r"([0-9]{1,9})(?:\.([0-9]{1,2}))?(?: ([A-Z]{3}))?")
 _SPACING = re.compile(r"['’\s]+")
 _LONE_MARK = re.compile(r"([0-9]+)([.,])([0-9]{3})")
 _DECIMAL = re.compile(r"([0-9]*)(?:[.,]([0-9]*))?")
 # Groups of three, or of two before the last as in India. The decimal mark is another character.
 _GROUPED = re.compile(r"([0-9]{1,3}([., ])(?:[0-9]{2,3}\2)*[0-9]{3})(?:(?!\2)[.,]([0-9]*))?")
 _MAX_LENGTH = 64
+_MAX_DIGITS = len(str(MAX_PRICE - 1))
 
 # A sign stands for the first of its currencies, unless the feed's own is among them.
 _SIGNS = {
@@ -50,6 +51,10 @@ class PriceError(ValueError):
         self.code = code
 
 
+class Units(int):
+    """An amount that a format has read already."""
+
+
 def read_amount(value: object, currency: str) -> int:
     """Money units from a JSON number or from text, which may name no other currency."""
     if type(value) is str:
@@ -57,8 +62,10 @@ def read_amount(value: object, currency: str) -> int:
         if named != currency:
             raise PriceError("currency_mismatch", f"{quote(value)} is not in {currency}.")
         return units
-    if type(value) is Decimal and value.is_finite() and -MAX_PRICE < value < MAX_PRICE:
+    if type(value) is Decimal and value.is_finite() and value.adjusted() < _MAX_DIGITS:
         return to_units(value)
+    if type(value) is Units:
+        return int(value)
     if type(value) is int and -MAX_PRICE < value < MAX_PRICE:
         return value * UNIT
     raise _unreadable(value)
@@ -68,6 +75,8 @@ def read_price(text: str, currency: str) -> tuple[int, str]:
     """Money units, and the currency that the text names or else the given one."""
     if len(text) > _MAX_LENGTH:
         raise _unreadable(text)
+    if (usual := _USUAL.fullmatch(text)) and usual[3] in (None, currency):
+        return int(usual[1] + (usual[2] or "").ljust(PLACES, "0")), currency
     return _read_price(text, currency)
 
 
@@ -84,10 +93,7 @@ def _read_price(text: str, currency: str) -> tuple[int, str]:
         if after and named != currency:
             raise PriceError("currency_mismatch", f"{quote(text)} names two currencies.")
         currency = named
-    number = number.rstrip()
-    if not _PLAIN.fullmatch(number):
-        number = _plain_number(_SPACING.sub(" ", number), currency, text)
-    amount = Decimal(number)
+    amount = Decimal(_plain_number(_SPACING.sub(" ", number.rstrip()), currency, text))
     if amount >= MAX_PRICE:
         raise _unreadable(text)
     return to_units(-amount if sign in ("-", "−") else amount), currency
@@ -130,7 +136,7 @@ def _plain_number(number: str, currency: str, text: str) -> str:
     raise _unreadable(text)
 
 
-@cache
+@lru_cache(maxsize=256)
 def _conventions(currency: str) -> tuple[int, bool]:
     """A currency's decimal places, and whether the country that issues it groups with commas."""
     from babel import Locale, UnknownLocaleError, numbers

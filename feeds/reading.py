@@ -32,6 +32,7 @@ _NOTICE = re.compile(
     rb"(?:<(?:br|b|font|table|tr|th|span|div|pre|p)\b[^<>]*>|</\w+>|\( ! \)|\s)*+(?:PHP )?"
     rb"(?:Notice|Warning|Deprecated|Strict Standards|(?:Fatal|Parse) error)(?:</b>)?:"
 )
+_SKU_MD = re.compile(rb"(?:---|# ).{0,4000}?(?:sku\.md/0\.|sku\.md/spec/)", re.DOTALL)
 _FEED_START = re.compile(rb'<\?xml|<feed\b|<rss\b|\{\s*"')
 
 
@@ -81,6 +82,8 @@ def _refuse_what_is_no_feed(source: Source) -> None:
             raise unknown_format(what)
     if re.match(rb'\[\s*[{\]"]', head):
         raise unknown_format("a JSON list with no envelope around it")
+    if _SKU_MD.match(head):
+        raise unknown_format("a SKU.md document, which is read only from its /sku.md address")
     start = None if head.startswith((b"<", b"{")) else _FEED_START.search(head, 0, 1000)
     if _NOTICE.match(head) or (start and _no_table(head, start)):
         line = source.line_at(source.start)

@@ -16,6 +16,7 @@ from feeds.limits import MAX_PAGES
 from feeds.preview import Preview, Previewer
 from feeds.problems import FeedError, Problem, quote
 from feeds.report import Group
+from feeds.skumd.addresses import is_catalogue_address
 
 
 @click.command()
@@ -33,10 +34,15 @@ def validate(feed: str, as_json: bool, merchant: str | None, **market: str | Non
     settings = load_settings()
     options = replace(read_options(settings, merchant, **market), anonymous=True)
     previewer = Previewer(options, keep=0)
-    if feed.lower().startswith(("http://", "https://")):
-        _read_pages(feed, previewer, settings)
-    else:
+    if not feed.lower().startswith(("http://", "https://")):
         previewer.read("/dev/stdin" if feed == "-" else feed)
+    elif is_catalogue_address(feed):
+        from app.merchants.http_client import http_client
+        from feeds.skumd.crawling import preview_catalogue
+
+        preview_catalogue(feed, http_client(settings), previewer, options)
+    else:
+        _read_pages(feed, previewer, settings)
     preview = previewer.preview
     click.echo(msgspec.json.encode(_as_json(preview)) if as_json else _as_text(preview))
     sys.exit(1 if preview.report.errors else 0)

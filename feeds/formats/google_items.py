@@ -9,11 +9,10 @@ from feeds.fields import Findings
 from feeds.formats.google_dates import read_expiry, read_sale_period
 from feeds.formats.google_shipping import read_shipping
 from feeds.identifiers import canonical_gtin
-from feeds.item import Sale
-from feeds.item_rules import Checked, Draft
-from feeds.money import to_decimal, to_text
-from feeds.page import Checker
-from feeds.prices import PriceError, read_amount, read_price
+from feeds.item import Envelope, Sale
+from feeds.item_rules import Draft, WiderDraft
+from feeds.money import to_text
+from feeds.prices import PriceError, Units, read_amount, read_price
 from feeds.problems import quote
 from feeds.verticals import vertical
 
@@ -43,11 +42,15 @@ _MEASURES = {
     "product_weight": ("weight_kg", _KILOGRAMS),
     **{f"product_{side}": (f"{side}_cm", _CENTIMETRES) for side in ("length", "width", "height")},
 }
+_DESCRIBING = {
+    *(*_TEXT_ATTRIBUTES, *_MEASURES, "gender", "age_group", "is_bundle", "adult", "multipack"),
+    *("unit_pricing_measure", "unit_pricing_base_measure"),
+}
 _MEASURE = re.compile(r"([0-9]{1,6}(?:\.[0-9]{1,6}|,[0-9]{1,2})?) ?([a-z][a-z ]{0,5})")
 _BETWEEN_ADDRESSES = re.compile(r"\s*,\s*(?=https?://|$)")  # an address may hold commas itself
 
-# Problems name a field as the merchant knows it.
-_GOOGLE_NAMES = {
+FIELD_NAMES = {
+    **{f"identifiers.{name}": name for name in ("gtin", "mpn", "brand")},
     "external_id": "id",
     "url": "link",
     "images": "additional_image_link",
@@ -57,10 +60,10 @@ _GOOGLE_NAMES = {
 }
 
 
-def check_record(record: Record, checker: Checker, position: int, found: Findings) -> Checked:
+def draft_of(record: Record, envelope: Envelope, found: Findings) -> Draft:
     first = {name: values[0] for name, values in record.items()}
     get = first.get
-    draft = Draft(
+    draft = WiderDraft(
         external_id=get("id"),
         title=get("title"),
         description=get("description"),
@@ -74,39 +77,31 @@ def check_record(record: Record, checker: Checker, position: int, found: Finding
         condition=get("condition"),
         identifiers={"gtin": _gtin(record), "mpn": get("mpn"), "brand": get("brand")},
         attributes=_attributes(record, first, found),
+        google_category=get("google_product_category"),
+        item_group=get("item_group_id"),
     )
-    country = checker.envelope.country
-    currency = (get("currency") or checker.envelope.currency).strip().upper()
-    sale = None
+    country = envelope.country
+    currency = (get("currency") or envelope.currency).strip().upper()
     try:
         price, currency = read_price(draft.price or "", currency)
     except PriceError:
         draft.currency = currency  # the validator reads the price again, and reports it
     else:
-        draft.price, draft.currency = to_decimal(price), currency
+        draft.price, draft.currency = Units(price) if price > 0 else draft.price, currency
         sale = _sale(first, price, currency, country, found)
         draft.delivery = read_shipping(
             record, country, currency, sale.price if sale else price, found
         )
         if sale and not (sale.starts_at or sale.ends_at):
-            draft.price, draft.original_price, sale = to_decimal(sale.price), draft.price, None
+            draft.price, draft.original_price = Units(sale.price), draft.price
+        else:
+            draft.sale = sale
     if "subscription_cost" in first:
         found.note(
             "price_needs_contract", "subscription_cost", "The price is only a first payment."
         )
-    expires_at = read_expiry(get("expiration_date"), country, found)
-    category = found.optional(get("google_product_category"), "google_product_category")
-    group = found.optional(get("item_group_id"), "item_group_id")
-    item, problems = checker.rules.check(draft, position, found)
-    if item:
-        item.sale, item.expires_at = sale, expires_at
-        item.google_category, item.item_group = category, group
-    for problem in problems:
-        if ours := problem.field:
-            problem.field = _GOOGLE_NAMES.get(ours) or ours.removeprefix("identifiers.")
-            if problem.message.startswith(ours):
-                problem.message = problem.message.replace(ours, problem.field, 1)
-    return item, problems
+    draft.expires_at = read_expiry(get("expiration_date"), country, found)
+    return draft
 
 
 def _sale(
@@ -159,6 +154,8 @@ def _attributes(record: Record, first: dict[str, Any], found: Findings) -> dict[
         if name not in known or known[name].type == "text":
             attributes.setdefault(name, detail.get("attribute_value"))
     for name, text in first.items():
+        if name not in _DESCRIBING:
+            continue
         if name in _TEXT_ATTRIBUTES:
             attributes[_TEXT_ATTRIBUTES[name]] = text
         elif name in ("gender", "age_group"):
@@ -171,8 +168,8 @@ def _attributes(record: Record, first: dict[str, Any], found: Findings) -> dict[
             if attributes[name] is None:
                 found.ignore(name, text, "yes or no")
         elif name == "multipack":
-            attributes[name] = found.count(text, name) or None
-        elif name in _MEASURES or name in ("unit_pricing_measure", "unit_pricing_base_measure"):
+            attributes[name] = found.whole_number(text, name) or None
+        else:
             attributes |= _measure(name, text, found)
     return attributes
 

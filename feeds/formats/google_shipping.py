@@ -3,8 +3,7 @@
 from typing import Any
 
 from feeds.fields import Findings
-from feeds.money import to_decimal
-from feeds.prices import PriceError, read_amount
+from feeds.prices import PriceError, Units, read_amount
 
 _AREAS = ("region", "postal_code", "location_id", "location_group_name")
 _COUNTRY_ALIASES = {"UK": "GB"}
@@ -26,7 +25,7 @@ def read_shipping(
         choose = min if everywhere else max
         cost, service = choose(priced, key=lambda pair: pair[0], default=(None, services[0]))
         delivery = {
-            "cost": None if cost is None else to_decimal(cost),
+            "cost": None if cost is None else Units(cost),
             "days_min": _days("min", service, record, found),
             "days_max": _days("max", service, record, found),
         }
@@ -64,8 +63,9 @@ def _days(
     bound: str, service: dict[str, str], record: dict[str, list[Any]], found: Findings
 ) -> int | None:
     """Handling plus transit. Handling alone does not say when a parcel arrives."""
-    transit = found.count(service.get(f"{bound}_transit_time"), "shipping")
+    transit = found.whole_number(service.get(f"{bound}_transit_time"), "shipping")
     if transit is None:
         return None
     name = f"{bound}_handling_time"
-    return transit + (found.count(service.get(name) or record.get(name, [0])[0], name) or 0)
+    handling = service.get(name) or (record[name][0] if name in record else None)
+    return transit + (found.whole_number(handling, name) or 0)

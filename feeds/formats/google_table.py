@@ -8,11 +8,12 @@ import msgspec
 
 from feeds.envelopes import stand_in_envelope
 from feeds.fields import Findings
-from feeds.formats.google_items import GROUPS, Record, check_record
+from feeds.formats.google_items import FIELD_NAMES, GROUPS, Record, draft_of
 from feeds.formats.table_rows import Column, Table
-from feeds.item_rules import Checked
+from feeds.item_rules import Draft
+from feeds.limits import MAX_ID_LENGTH
 from feeds.options import ReadOptions
-from feeds.page import Checker, Page, RawItem
+from feeds.page import Checker, Page, RawItem, UnreadableItem
 from feeds.source import Source
 
 _ENCODE = msgspec.msgpack.Encoder().encode
@@ -60,22 +61,17 @@ def _group(text: str, name: str, parts: tuple[str, ...]) -> dict[str, str]:
 @dataclass(frozen=True)
 class TableChecker(Checker):
     columns: tuple[Column, ...]
+    field_names = FIELD_NAMES
 
-    def read(self, raw: RawItem, position: int, found: Findings) -> Checked:
+    def draft(self, raw: RawItem, found: Findings) -> Draft:
         cells = _DECODE(raw)
         width = len(self.columns)
-        record = read_record(self.columns, cells)
-        item, problems = check_record(record, self, position, found)
+        draft = draft_of(read_record(self.columns, cells), self.envelope, found)
         if len(cells) > width and "".join(cells[width:]).strip():
-            # Its other problems would only be echoes of this one.
-            found.clear()
-            found.note(
-                "row_misaligned", None, f"It has {len(cells)} cells, and the header {width}."
-            )
-            found[0].position = position
-            found[0].item_id = item.external_id if item else problems[0].item_id
-            return None, list(found)
-        return item, problems
+            message = f"The row has {len(cells)} cells, and the header has {width}."
+            item_id = (found.line(draft.external_id, "id") or "")[:MAX_ID_LENGTH]
+            raise UnreadableItem("row_misaligned", message, item_id or None)
+        return draft
 
 
 class TablePage(Page):

@@ -8,9 +8,9 @@ from typing import Any
 from feeds.envelopes import stand_in_envelope
 from feeds.fields import Findings
 from feeds.formats import unknown_format
-from feeds.formats.google_items import GROUPS, Record, check_record
+from feeds.formats.google_items import FIELD_NAMES, GROUPS, Record, draft_of
 from feeds.formats.xml_stream import Element, XmlStream, inner_markup, parse_item, split_tag
-from feeds.item_rules import Checked
+from feeds.item_rules import Draft
 from feeds.options import ReadOptions
 from feeds.page import Checker, Page, RawItem
 from feeds.source import Source
@@ -54,8 +54,10 @@ def read_record(item: Element) -> Record:
 
 
 class GoogleXmlChecker(Checker):
-    def read(self, raw: RawItem, position: int, found: Findings) -> Checked:
-        return check_record(read_record(parse_item(raw)), self, position, found)
+    field_names = FIELD_NAMES
+
+    def draft(self, raw: RawItem, found: Findings) -> Draft:
+        return draft_of(read_record(parse_item(raw)), self.envelope, found)
 
 
 class GoogleXmlPage(Page):

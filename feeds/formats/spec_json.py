@@ -11,10 +11,10 @@ import msgspec
 
 from feeds.envelopes import read_envelope, read_next_url
 from feeds.fields import Findings
-from feeds.item_rules import Checked, Draft
+from feeds.item_rules import Draft
 from feeds.limits import MAX_DEPTH, MAX_ITEM_BYTES, MAX_ITEMS, MB
 from feeds.options import ReadOptions
-from feeds.page import BATCH_ITEMS, Checker, Page, RawItem, UnreadableItem, too_many_items
+from feeds.page import Checker, Page, RawItem, UnreadableItem, too_many_items
 from feeds.problems import FeedError, quote, refusal
 from feeds.source import Source
 
@@ -45,13 +45,12 @@ def decode_json(decoder: msgspec.json.Decoder, raw: RawItem) -> Any:
 
 
 class JsonChecker(Checker):
-    def read(self, raw: RawItem, position: int, found: Findings) -> Checked:
+    def draft(self, raw: RawItem, found: Findings) -> Draft:
         try:
-            draft = decode_json(_DRAFT, raw)
+            return decode_json(_DRAFT, raw)
         except (ValueError, ArithmeticError) as error:
-            entry = quote(bytes(raw)[:200].decode(errors="replace"))
+            entry = quote(bytes(memoryview(raw)[:200]).decode(errors="replace"))
             raise UnreadableItem("item_invalid", f"{entry} cannot be read as an item.") from error
-        return self.rules.check(draft, position, found)
 
 
 class JsonPage(Page):
@@ -71,10 +70,6 @@ class JsonPage(Page):
 
     def raw_items(self) -> Iterator[RawItem]:
         return iter(self._items)
-
-    def batches(self) -> Iterator[list[RawItem]]:
-        for start in range(0, len(self._items), BATCH_ITEMS):
-            yield self._items[start : start + BATCH_ITEMS]
 
 
 def _envelope_value(document: Any, name: str) -> Any:

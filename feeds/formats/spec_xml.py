@@ -8,7 +8,7 @@ from feeds.envelopes import REQUIRED_FIELDS, read_envelope, read_next_url
 from feeds.fields import Findings
 from feeds.formats.xml_stream import Element, XmlStream, inner_markup, parse_item, split_tag
 from feeds.item import Envelope
-from feeds.item_rules import Checked, Draft
+from feeds.item_rules import Draft
 from feeds.limits import MAX_ITEMS
 from feeds.options import DEFAULT_NAMESPACE, ReadOptions
 from feeds.page import Checker, Page, RawItem, UnreadableItem, too_many_items
@@ -49,7 +49,7 @@ def _nested(element: Element, name: str, prefix: str) -> Any:
 
 
 class XmlChecker(Checker):
-    def read(self, raw: RawItem, position: int, found: Findings) -> Checked:
+    def draft(self, raw: RawItem, found: Findings) -> Draft:
         element = parse_item(raw)
         name = split_tag(element.tag)[1]
         if name != "item":
@@ -57,7 +57,7 @@ class XmlChecker(Checker):
         fields = _fields(element, _prefix(element))
         if not _ITEM_FIELDS.issuperset(fields):
             fields = {name: fields[name] for name in _ITEM_FIELDS.intersection(fields)}
-        return self.rules.check(Draft(**fields), position, found)
+        return Draft(**fields)
 
 
 class XmlPage(Page):

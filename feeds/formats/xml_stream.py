@@ -69,12 +69,11 @@ class XmlStream:
         assert prolog
         self._feed(prolog[0] + b"<?start?>")
         self._feed(first[prolog.end() :])
-        start = next(self._parser.read_events(), None)
+        start: Any = next(self._parser.read_events(), None)
         while start is None or start[1].getroottree().getroot() is None:
             if not self._feed_next():
                 raise refusal("feed_truncated", "The XML ends before its content.")
             start = start or next(self._parser.read_events(), None)
-        assert start
         tree = start[1].getroottree()
         if (dtd := tree.docinfo.internalDTD) is not None and dtd.entities():
             raise _entities_declared()
