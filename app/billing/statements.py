@@ -100,7 +100,7 @@ def month_after(month: date) -> date:
     return (month.replace(day=1) + timedelta(days=31)).replace(day=1)
 
 
-def _next_draft(runtime: Runtime, merchant: Row[Any]) -> dict[str, Any] | None:
+def _next_draft(runtime: Runtime, merchant: Row[Any, Any]) -> dict[str, Any] | None:
     now = runtime.now()
     with runtime.billing_db.reading() as connection:
         previous = connection.execute(

@@ -38,7 +38,7 @@ PAGE_MODULES = [
     "app.web.admin.overview",
     "app.web.admin.match_review",
     "app.web.admin.listings",
-    "app.web.admin.category_choice",
+    "app.web.admin.categories",
     "app.web.admin.reports",
     "app.web.admin.disputes",
     "app.web.admin.merchants",
