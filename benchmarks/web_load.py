@@ -65,7 +65,9 @@ def serving(env: dict[str, str]) -> Iterator[int]:
             server.terminate()
 
 
-def load(port: int, paths: Sequence[str], folder: Path, seconds: int, connections: int = 32) -> Load:
+def load(
+    port: int, paths: Sequence[str], folder: Path, seconds: int, connections: int = 32
+) -> Load:
     script, path_list = folder / "requests.lua", folder / "paths.txt"
     script.write_text(_SCRIPT, encoding="ascii")
     path_list.write_text("\n".join(paths), encoding="ascii")

@@ -1,6 +1,5 @@
 import shutil
 from collections import Counter
-from datetime import timedelta
 from decimal import Decimal
 
 import pytest

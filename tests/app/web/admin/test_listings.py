@@ -1,0 +1,33 @@
+import pytest
+from lxml import html
+
+from tests.support.admin import audited_events, listings_of
+from tests.support.catalogue import gtin, import_items, item
+from tests.support.clicks import stock
+from tests.support.installation import on_both_databases
+
+
+@pytest.mark.parametrize("text", ["2", "https://compare.example/p/2/x?a=1", gtin(2), "blue kettle"])
+def test_a_listing_is_found(runtime, admin_client, text):
+    import_items(runtime, "acme", [item(1, "Toaster"), item(2, "Kettle, blue", gtin=gtin(2))])
+    page = html.fromstring(admin_client.get("/admin/listings", query_string={"q": text}).text)
+    assert page.xpath("//tbody//a/text()") == ["Kettle, blue"]
+
+
+@on_both_databases
+def test_merge_split_and_undo(runtime, admin_client):
+    stock(runtime, count=2)
+    assert "/admin/listings/2/merge/1" in admin_client.get("/admin/listings/2?q=1").text
+    assert "<mark>" in admin_client.get("/admin/listings/2/merge/1").text
+    assert admin_client.post("/admin/listings/2/merge/1").location == "/admin/listings/1"
+    assert admin_client.get("/admin/listings/2").location == "/admin/listings/1"
+    assert "An admin decided" in admin_client.get("/admin/listings/1").text
+
+    assert admin_client.post("/admin/listings/1/split", data={"offer": [1, 2]}).status_code == 400
+    admin_client.post("/admin/listings/1/split", data={"offer": 2})
+    assert listings_of(runtime) == [1, 3]
+    assert "Undo that one first" in admin_client.post("/admin/listings/decisions/1/undo").text
+    admin_client.post("/admin/listings/decisions/2/undo")
+    assert listings_of(runtime) == [1, 1]
+    assert "Undone" in admin_client.get("/admin/listings").text
+    assert audited_events(runtime) == ["listings_merged", "listing_split", "decision_undone"]

@@ -1,0 +1,99 @@
+import pytest
+from lxml import html
+
+from app.catalog.reviews import count_reviews
+from app.web.admin.differences import Fact, marked_words
+from tests.support.admin import audited_events, doubt, listings_of
+from tests.support.clicks import stock
+from tests.support.installation import on_both_databases
+from tests.support.logins import log_in_browser
+
+TITLES = {
+    "another colour": ("Sony WH-1000XM5 Black", "SONY wh1000xm5 silver", ["Black"]),
+    "an amount in other units": ("Drive 1 TB", "Drive 1000GB", []),
+    "another amount": ("Phone 128 GB", "Phone 256 GB", ["128", "GB"]),
+    "a code written apart": ("Canon EOS2000D", "Canon EOS 2000 D", []),
+    "an extra word": ("iPhone 15 Pro – Max", "iPhone 15 Pro", ["Max"]),
+}
+
+
+@pytest.mark.parametrize(("title", "other", "expected"), TITLES.values(), ids=TITLES)
+def test_only_what_differs_is_marked(title, other, expected):
+    assert [word for word, differs in marked_words(title, other) if differs] == expected
+
+
+def test_a_fact_differs_only_where_both_sides_state_it():
+    pairs = ("Black", "black"), ("AB-1", "AB1, CD2"), ("Black", ""), ("Black", "Red")
+    assert [Fact("x", pair).differs for pair in pairs] == [False, False, False, True]
+
+
+def waiting(runtime):
+    with runtime.db.reading() as connection:
+        return count_reviews(connection)
+
+
+def answer(client, pairs):
+    fields = {f"pair-{a}-{b}": verdict for (a, b), verdict in pairs.items()}
+    return client.post("/admin/matches", data=fields, follow_redirects=True)
+
+
+@on_both_databases
+def test_a_page_of_answers_is_saved_and_can_be_undone(runtime, admin_client):
+    stock(runtime, count=6)
+    doubt(runtime, (1, 2), (3, 4), (5, 6))
+    page = html.fromstring(admin_client.get("/admin/matches").text)
+    assert page.xpath("//input[@checked]/@name") == ["pair-1-2", "pair-3-4", "pair-5-6"]
+    assert [mark.text for mark in page.xpath("(//section)[1]//span/mark")] == ["0", "1"]
+    done = answer(admin_client, {(1, 2): "same", (3, 4): "different", (5, 6): ""})
+    assert "Saved 2 answers" in done.text
+    assert (listings_of(runtime), waiting(runtime)) == ([1, 1, 3, 4, 5, 6], 1)
+    for decision in 1, 2:
+        admin_client.post(f"/admin/listings/decisions/{decision}/undo")
+    assert (listings_of(runtime), waiting(runtime)) == ([1, 2, 3, 4, 5, 6], 3)
+    undone = ["decision_undone"] * 2
+    assert audited_events(runtime) == ["listings_kept_apart", "listings_merged", *undone]
+
+
+def test_answers_that_depend_on_each_other(runtime, admin_client):
+    stock(runtime, count=6)
+    agreeing = {(1, 2): "same", (2, 3): "same", (1, 3): "same"}
+    contrary = {(4, 5): "same", (5, 6): "same", (4, 6): "different"}
+    doubt(runtime, *agreeing, *contrary)
+    assert "Left out 1 answer" in answer(admin_client, agreeing | contrary).text
+    assert listings_of(runtime) == [1, 1, 1, 4, 4, 6]
+
+
+def test_a_second_admins_stale_answer_changes_nothing(runtime, admin_client):
+    stock(runtime, count=2)
+    doubt(runtime, (1, 2))
+    answer(admin_client, {(1, 2): "different"})
+    assert "Left out 1 answer" in answer(admin_client, {(1, 2): "same"}).text
+    assert listings_of(runtime) == [1, 2]
+
+
+def test_pairs_left_for_later_do_not_block_the_queue(runtime, admin_client):
+    stock(runtime, count=22)
+    pairs = [(1, n) for n in range(2, 23)]
+    doubt(runtime, *pairs)
+    page = html.fromstring(answer(admin_client, dict.fromkeys(pairs[:20], "")).text)
+    assert set(page.xpath("//input[@type='radio']/@name")) == {"pair-1-22"}
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+def test_in_a_browser_by_keyboard(runtime, chromium, site_url, javascript):
+    stock(runtime, count=6)
+    doubt(runtime, (1, 2), (3, 4), (5, 6))
+    with chromium.new_context(java_script_enabled=javascript) as context:
+        page = context.new_page()
+        log_in_browser(page, site_url, runtime, None)
+        page.goto(f"{site_url}/admin/matches")
+        if javascript:
+            keys = ["d", "k", "s", "l", "d", "Enter"]  # the first answer is corrected
+        else:
+            page.get_by_label("Same").first.press("Space")
+            page.get_by_label("Later").last.focus()
+            keys = ["ArrowLeft", "Enter"]
+        for key in keys:
+            page.keyboard.press(key)
+        page.get_by_text("Saved 2 answers").wait_for()
+    assert (listings_of(runtime), waiting(runtime)) == ([1, 1, 3, 4, 5, 6], 1)
