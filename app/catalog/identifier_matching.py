@@ -7,7 +7,7 @@ from sqlalchemy import Column, select
 
 from app.catalog.explanations import identifier_phrase
 from app.catalog.identity import conflict, global_gtin
-from app.catalog.match_plan import Group, Plan
+from app.catalog.match_plan import Plan
 from app.catalog.members import Member
 from app.catalog.tables import identifier_links, offers
 from app.database.bulk import among

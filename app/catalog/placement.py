@@ -12,6 +12,7 @@ from app.catalog.merging import MATCHING_LOCK, fold_listings
 from app.catalog.presentation import NewListing, create_listings, refresh_listings
 from app.catalog.progress import Progress, unwatched
 from app.catalog.reviews import Review, add_reviews
+from app.catalog.search.alongside import indexing_alongside
 from app.catalog.tables import listings, offers, reviews
 from app.catalog.title_matching import match_by_title
 from app.catalog.writing import BATCH_ROWS, CatalogWrite, writing
@@ -31,18 +32,21 @@ def match_due_offers(runtime: Runtime, progress: Progress = unwatched) -> int:
     is_due = offers.c.match_due_at.is_not(None)
     with runtime.db.reading() as connection:
         due_ids = sorted(connection.scalars(select(offers.c.id).where(is_due, approved)))
-    for done in range(0, len(due_ids), ROUND_OFFERS):
-        progress("Matching", done, len(due_ids))
-        with runtime.db.lock(MATCHING_LOCK), runtime.db.reading() as connection:
-            wanted = load_members(
-                connection, among(offers.c.id, due_ids[done : done + ROUND_OFFERS])
-            )
-            if due := [member for member in wanted if member.is_due]:
-                plan = Plan(connection, due)
-                match_by_identifiers(plan)
-                match_by_title(runtime, plan)
-                _PlanWriter(plan).write(runtime)
+    with indexing_alongside(runtime, len(due_ids)):
+        for number, round_ids in enumerate(batched(due_ids, ROUND_OFFERS)):
+            progress("Matching", number * ROUND_OFFERS, len(due_ids))
+            _match_round(runtime, round_ids)
     return len(due_ids)
+
+
+def _match_round(runtime: Runtime, offer_ids: list[int]) -> None:
+    with runtime.db.lock(MATCHING_LOCK), runtime.db.reading() as connection:
+        wanted = load_members(connection, among(offers.c.id, offer_ids))
+        if due := [member for member in wanted if member.is_due]:
+            plan = Plan(connection, due)
+            match_by_identifiers(plan)
+            match_by_title(runtime, plan)
+            _PlanWriter(plan).write(runtime)
 
 
 def ask_for_matching(runtime: Runtime, which: ColumnElement[bool]) -> None:

@@ -11,7 +11,7 @@ from app.catalog.categories.tables import merchant_categories
 from app.catalog.members import Member, members_by_listing
 from app.catalog.tables import LIVE, listings
 from app.catalog.writing import CatalogWrite
-from app.database.bulk import among, insert_rows, update_rows
+from app.database.bulk import among, insert_rows, stored, update_rows
 from app.database.schema import to_json, to_micros
 from matching.titles import best_title
 
@@ -49,6 +49,19 @@ def refresh_listings(write: CatalogWrite, listing_ids: Iterable[int | None]) -> 
     rows = [(*_present(own, categories), write.revision, i) for i, own in members.items()]
     update_rows(write.connection, listings, (*_PRESENTED, "revision"), rows)
     write.touch(ids - members.keys())
+
+
+def outdated_listings(connection: Connection, listing_ids: list[int]) -> list[int]:
+    """Those that differ from what their offers give, with no offer waiting to be matched."""
+    members = members_by_listing(connection, listing_ids)
+    categories = _approved_categories(connection, members.values())
+    query = select(listings.c.id, *(stored(listings.c[name]) for name in _PRESENTED))
+    return [
+        listing_id
+        for listing_id, *shown in connection.execute(query.where(among(listings.c.id, members)))
+        if tuple(shown) != _present(members[listing_id], categories)
+        and not any(member.is_due for member in members[listing_id])
+    ]
 
 
 def _present(members: Sequence[Member], categories: dict[int | None, str]) -> _Presented:

@@ -1,5 +1,6 @@
 """Brings the catalogue in line with whatever has changed."""
 
+from app.catalog.categories.upkeep import apply_mappings
 from app.catalog.placement import match_due_offers
 from app.catalog.price_schedule import apply_due_prices
 from app.catalog.progress import Progress, unwatched
@@ -13,4 +14,5 @@ def settle(runtime: Runtime, progress: Progress = unwatched) -> None:
     apply_due_prices(runtime)
     sync_visibility(runtime)
     match_due_offers(runtime, progress)
+    apply_mappings(runtime)
     catch_up(runtime, progress)

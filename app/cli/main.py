@@ -9,6 +9,7 @@ from app.errors import Refusal
 
 # name: ("module:command", the line in --help)
 COMMANDS = {
+    "demo": ("demo:demo", "Start example shops on loopback, pull them and serve the site."),
     "serve": ("serve:serve", "Serve the site, and pull feeds on schedule."),
     "worker": ("serve:worker", "Run RQ workers, in a deployment with Redis."),
     "merchant": ("merchants:merchant", "Add merchants."),
@@ -16,6 +17,7 @@ COMMANDS = {
     "pull": ("pull:pull", "Pull and match feeds now."),
     "import": ("importing:import_", "Import and match feed files."),
     "export": ("export:export", "Print offers, reviews, feeds or clicks as JSON Lines."),
+    "check": ("check:check", "Check that listings, the search index and the ledger add up."),
     "rematch": ("importing:rematch", "Match every offer again, keeping URLs and decisions."),
     "admin": ("admins:admin", "Add, list and remove admins."),
     "validate": ("validate:validate", "Check a feed, with no database."),

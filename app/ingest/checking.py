@@ -1,9 +1,6 @@
 """Checks raw items and packs them for storing, on every core once there are enough of them."""
 
 import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
@@ -11,12 +8,13 @@ from typing import NamedTuple
 import msgspec
 
 from app.catalog.incoming import incoming
+from app.child_processes import become_worker, spare_cores
 from feeds.page import Checker, RawItem
 from feeds.problems import Problem
 
 # Starting the workers costs about as much as checking this many items.
 _ITEMS_BEFORE_WORKERS = 5000
-WORKERS = min(os.cpu_count() or 1, 4)
+WORKERS = min(spare_cores() + 1, 4)
 
 
 class Unchecked(NamedTuple):
@@ -50,13 +48,12 @@ class Checkers:
     def start(self, checker: Checker, batch: Unchecked) -> Callable[[], Checked]:
         """Begin on a batch, and return a function that waits for its result."""
         self._checked += len(batch.raws)
-        alone = WORKERS == 1 or multiprocessing.current_process().daemon
-        if alone or not batch.raws or self._checked <= _ITEMS_BEFORE_WORKERS:
+        if WORKERS == 1 or not batch.raws or self._checked <= _ITEMS_BEFORE_WORKERS:
             result = check_batch(checker, batch)
             return lambda: result
         if self._pool is None:
             context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(WORKERS, context, end_with_parent)
+            self._pool = ProcessPoolExecutor(WORKERS, context, become_worker)
         portable = batch._replace(raws=list(map(bytes, batch.raws)))
         return self._pool.submit(check_batch, checker, portable).result
 
@@ -64,16 +61,3 @@ class Checkers:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
             self._pool = None
-
-
-def end_with_parent() -> None:
-    """A pool's worker would otherwise outlive a parent that was killed."""
-
-    def watch() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

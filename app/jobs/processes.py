@@ -1,15 +1,13 @@
 """Child processes that start quickly and never outlive their parent."""
 
 import multiprocessing
-import os
-import signal
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from app.child_processes import become_worker
 from app.jobs.registry import JOBS
 from app.logs import start_logging
 from app.settings import Settings
@@ -52,17 +50,7 @@ def job_modules() -> list[str]:
     return ["app.jobs.lanes", "app.ingest.pull", *periodic]
 
 
-def exit_with_parent() -> None:
-    def watch(parent: BaseProcess) -> None:
-        parent.join()
-        os._exit(1)
-
-    if parent := multiprocessing.parent_process():
-        threading.Thread(target=watch, args=(parent,), daemon=True).start()
-
-
 def _run(work: Callable[..., None], settings: Settings, *arguments: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    exit_with_parent()
+    become_worker()
     start_logging(settings.log_level)
     work(settings, *arguments)

@@ -9,8 +9,9 @@ from redis import Redis, RedisError
 from rq import Queue, Worker
 from rq.serializers import JSONSerializer
 
+from app.child_processes import exit_with_parent
 from app.jobs import lanes
-from app.jobs.processes import Children, exit_with_parent, job_modules
+from app.jobs.processes import Children, job_modules
 from app.settings import Settings, load_settings
 
 _SECONDS_BETWEEN_RESTARTS = 1

@@ -10,8 +10,8 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from app.child_processes import exit_with_parent
 from app.errors import Refusal
-from app.jobs.processes import exit_with_parent
 from app.jobs.scheduler import running_scheduler
 from app.logs import start_logging
 from app.maintenance.folder_use import using_folder
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 def serve(runtime: Runtime, host: str, port: int) -> None:
     """Run until SIGINT or SIGTERM. Call it from the main thread."""
-    address = _free_address(host, port)
+    address = free_address(host, port)
     if "base_url" not in runtime.settings.model_fields_set:
         shown = "127.0.0.1" if address in ("0.0.0.0", "::") else host
         base_url = f"http://[{shown}]:{port}" if ":" in shown else f"http://{shown}:{port}"
@@ -55,7 +55,7 @@ def serve(runtime: Runtime, host: str, port: int) -> None:
         server.serve(target_loader=partial(_load_application, settings), wrap_loader=False)
 
 
-def _free_address(host: str, port: int) -> str:
+def free_address(host: str, port: int) -> str:
     """Granian shares a port with another Granian, so a second site would get half the requests."""
     try:
         family, *_, place = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]

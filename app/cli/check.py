@@ -1,0 +1,38 @@
+"""pricefold check"""
+
+from itertools import chain
+
+import click
+
+from app.billing.check import ledger_faults
+from app.catalog.consistency import catalogue_faults
+from app.catalog.search.checking import differences
+from app.catalog.upkeep import settle
+from app.cli.terminal import progress_bar, say, start_runtime
+from app.ingest.snapshot_check import snapshot_faults
+
+
+@click.command()
+def check() -> None:
+    """Check that offers equal their feeds' last pulls, that each listing's summary equals its
+    offers, and that the ledger equals the billed clicks.
+
+    Work that an interrupted process left is finished first. Prints each fault, and exits with 1
+    if there is any.
+    """
+    runtime = start_runtime()
+    with progress_bar() as progress:
+        settle(runtime, progress)
+        faults = list(
+            chain(
+                snapshot_faults(runtime),
+                catalogue_faults(runtime),
+                differences(runtime, progress),
+                ledger_faults(runtime),
+            )
+        )
+    for fault in faults:
+        click.echo(fault)
+    say(f"{len(faults):,} faults were found." if faults else "Everything adds up.")
+    if faults:
+        raise SystemExit(1)
