@@ -41,6 +41,7 @@ class Event(Enum):
     DECISION_UNDONE = "Undid the decision {decision}"
     REPORTS_CLOSED = "Closed the shoppers' reports {reports}"
     MAIL_SENT_AGAIN = "Queued the mail {mail} again"
+    FEED_REGISTERED = "Registered feed {feed_id}"
     FEED_CHANGED = "Changed feed {feed_id}"
     FEED_SECRET_ROTATED = "Replaced the credentials of feed {feed_id}"
     REMOVALS_CONFIRMED = "Confirmed the held removals of feed {feed_id}"

@@ -47,7 +47,7 @@ def register(details: FeedDetails, auth: Auth) -> int:
     with runtime().db.writing() as connection:
         merchant_id = caller().merchant_id
         feed_id = feed_operations.register_feed(runtime(), connection, merchant_id, details, auth)
-        _note(connection, Event.FEED_ADDED, feed_id)
+        _note(connection, Event.FEED_REGISTERED, feed_id)
     return feed_id
 
 

@@ -7,7 +7,15 @@ from typing import Any
 import msgspec
 from flask_wtf import FlaskForm
 from sqlalchemy import Row
-from wtforms import HiddenField, IntegerField, PasswordField, SelectField, StringField, URLField
+from wtforms import (
+    HiddenField,
+    IntegerField,
+    PasswordField,
+    SelectChoice,
+    SelectField,
+    StringField,
+    URLField,
+)
 from wtforms.validators import InputRequired, NumberRange
 
 from app.errors import Refusal
@@ -19,12 +27,16 @@ from app.web.forms import trimmed
 from app.web.login import current_user
 from feeds.item import VERTICALS
 
-AUTH_NAMES = {NONE: "None", BASIC: "Basic", BEARER: "Bearer token", HEADER: "Custom header"}
+_AUTH_NAMES = {NONE: "None", BASIC: "Basic", BEARER: "Bearer token", HEADER: "Custom header"}
 _NOT_A_LOGIN = {"autocomplete": "off"}
 
 
 class AuthForm(FlaskForm):
-    auth_method = SelectField("Authentication", choices=list(AUTH_NAMES.items()), default=NONE)
+    auth_method = SelectField(
+        "Authentication",
+        choices=[SelectChoice(*pair) for pair in _AUTH_NAMES.items()],
+        default=NONE,
+    )
     auth_user = StringField("User name", filters=[trimmed], render_kw=_NOT_A_LOGIN)
     auth_header = StringField(
         "Header name", filters=[trimmed], render_kw={"placeholder": "X-Api-Key"}
@@ -44,7 +56,10 @@ class FeedForm(AuthForm):
     url = URLField("Feed address", [InputRequired()], filters=[trimmed])
     vertical = SelectField(
         "Vertical",
-        choices=[("", "As the feed says"), *((name, name.title()) for name in VERTICALS)],
+        choices=[
+            SelectChoice("", "As the feed says"),
+            *(SelectChoice(v, v.title()) for v in VERTICALS),
+        ],
         default="",
     )
     pull_interval_minutes = IntegerField(
