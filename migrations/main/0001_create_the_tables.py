@@ -614,6 +614,7 @@ def upgrade() -> None:
         "knowledge_documents",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("feed_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("feed_url", sa.Text(), nullable=False),
         sa.Column("url_hash", sa.BigInteger(), nullable=False),
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("content_hash", sa.BigInteger(), nullable=False),
