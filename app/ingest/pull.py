@@ -31,6 +31,7 @@ from app.runtime import Runtime
 from app.tasks.requests import run_soon
 from feeds.problems import FeedError, Problem
 from feeds.report import Report
+from feeds.skumd.addresses import is_catalogue_address
 
 _COMPLETED = (IMPORTED, NOT_MODIFIED, INCOMPLETE)
 _LAST_COMPLETED = (
@@ -106,11 +107,19 @@ def _attempt(lease: Lease, force: bool, progress: Progress) -> PullResult:
         credentials = auth.credentials(feed.origin)
         attempt = Attempt(lease, options, credentials, folder, note_progress, force)
         try:
-            ending: Applied | Problem = import_pages(attempt)
+            ending: Applied | Problem = _import(attempt)
         except FeedError as error:
             ending = error.problem
             ending.message = auth.redact(ending.message)
     return _record(attempt, ending)
+
+
+def _import(attempt: Attempt) -> Applied:
+    if not is_catalogue_address(attempt.lease.feed.url):
+        return import_pages(attempt)
+    from app.ingest.skumd_import import import_catalogue
+
+    return import_catalogue(attempt)
 
 
 def _record(attempt: Attempt, ending: Applied | Problem) -> PullResult:

@@ -21,6 +21,7 @@ from app.tasks.tables import tasks
 from feeds.http.addresses import parse_address
 from feeds.preview import Preview, Previewer
 from feeds.problems import FeedError
+from feeds.skumd.addresses import is_catalogue_address
 
 JOB = "try_feed"
 _OPEN_TRIALS = 2  # for one merchant, so that a slow shop cannot fill the lane
@@ -61,6 +62,11 @@ def try_feed(runtime: Runtime, progress: Progress, slug: str, secret: str) -> Pr
     )
     previewer = Previewer(options)
     preview = previewer.preview
+    if is_catalogue_address(details.url):
+        from feeds.skumd.crawling import preview_catalogue
+
+        preview_catalogue(details.url, http_client(settings), previewer, options)
+        return preview
     credentials = auth.credentials(parse_address(details.url).origin)
     with scratch_folder(settings) as folder:
         walk = PageWalk(http_client(settings), details.url, credentials, folder / "page", progress)

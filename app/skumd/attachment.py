@@ -24,6 +24,7 @@ from sqlalchemy import (
 
 from app.catalog.tables import RETIRED, offers
 from app.database.bulk import among
+from app.database.prepared_select import PreparedSelect
 from app.merchants.tables import APPROVED, feeds, merchants
 from app.skumd.tables import knowledge_documents as documents
 from app.skumd.tables import knowledge_subjects as subjects
@@ -89,6 +90,7 @@ _WITH_PUBLISHERS = (
 _IS_SHOWN = and_(
     merchants.c.status == APPROVED,
     ~feeds.c.offers_hidden,
+    documents.c.feed_url == feeds.c.url,
     or_(documents.c.expires_at.is_(None), documents.c.expires_at > bindparam("now")),
 )
 _named = subjects.alias()
@@ -100,6 +102,8 @@ _CANDIDATES = union(
         for ours, theirs in (("sku", "external_id"), ("gtin", "gtin"), ("identifier", "identifier"))
     )
 )
+# Most listings have none, and this is all that their pages pay.
+_ANY_CANDIDATE = PreparedSelect(select(_CANDIDATES.subquery()))
 _ATTACHED = (
     select(subjects.c.key, documents, merchants.c.name)
     .select_from(_WITH_PUBLISHERS)
@@ -109,6 +113,8 @@ _ATTACHED = (
 
 
 def attached_to(connection: Connection, listing_id: int, now: datetime) -> list[Attached]:
+    if not _ANY_CANDIDATE.rows(connection, listing_id=listing_id):
+        return []
     attached = []
     for row in connection.execute(_ATTACHED, {"listing_id": listing_id, "now": now}).all():
         for statement in statements_about(

@@ -1,7 +1,9 @@
 """Keeps a feed's stored knowledge in step with its latest crawl."""
 
+from typing import Any
+
 import msgspec
-from sqlalchemy import delete, insert, select
+from sqlalchemy import Row, delete, insert, select
 from xxhash import xxh3_64_intdigest
 
 from app.catalog.writing import CatalogWrite, writing
@@ -20,24 +22,26 @@ def _hash(value: object) -> int:
     return xxh3_64_intdigest(msgspec.json.encode(value)) >> 1
 
 
-def store_knowledge(runtime: Runtime, feed_id: int, read: list[Knowledge], complete: bool) -> None:
+def store_knowledge(
+    runtime: Runtime, feed: Row[Any], read: list[Knowledge], complete: bool
+) -> None:
     """Only a complete crawl removes the documents that it did not meet."""
     with runtime.db.reading() as connection:
         rows = connection.execute(
             select(documents.c.url_hash, documents.c.id, documents.c.content_hash).where(
-                documents.c.feed_id == feed_id
+                documents.c.feed_id == feed.id
             )
         )
         stored = {row.url_hash: row for row in rows}
     changed = []
     for knowledge in read:
         before = stored.pop(_hash(knowledge.url), None)
-        if before is None or before.content_hash != _hash(knowledge):
+        if before is None or before.content_hash != _hash([feed.url, knowledge]):
             changed.append((before and before.id, knowledge))
     for batch in batched(changed, _BATCH_DOCUMENTS):
         with writing(runtime) as write:
             _remove(write, [old_id for old_id, _ in batch if old_id])
-            added = [_add(write, feed_id, knowledge) for _, knowledge in batch]
+            added = [_add(write, feed, knowledge) for _, knowledge in batch]
             write.touch(listings_of_documents(write.connection, added))
     for absent in batched(stored.values() if complete else (), _BATCH_DOCUMENTS):
         with writing(runtime) as write:
@@ -50,12 +54,13 @@ def _remove(write: CatalogWrite, document_ids: list[int]) -> None:
         write.connection.execute(delete(documents).where(among(documents.c.id, document_ids)))
 
 
-def _add(write: CatalogWrite, feed_id: int, knowledge: Knowledge) -> int:
+def _add(write: CatalogWrite, feed: Row[Any], knowledge: Knowledge) -> int:
     values = {
-        "feed_id": feed_id,
+        "feed_id": feed.id,
+        "feed_url": feed.url,
         "url_hash": _hash(knowledge.url),
         "url": knowledge.url,
-        "content_hash": _hash(knowledge),
+        "content_hash": _hash([feed.url, knowledge]),
         "statements": knowledge.statements,
         "may_republish": knowledge.may_republish,
         "read_at": write.now,

@@ -9,6 +9,7 @@ knowledge_documents = Table(
     main_metadata,
     Column("id", Id, primary_key=True),
     Column("feed_id", ForeignKey("feeds.id", ondelete="CASCADE"), nullable=False),
+    Column("feed_url", Text, nullable=False),  # it is void once the feed has another address
     Column("url_hash", BigInteger, nullable=False),
     Column("url", Text, nullable=False),
     Column("content_hash", BigInteger, nullable=False),

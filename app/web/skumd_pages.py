@@ -86,7 +86,7 @@ def document(listing_id: int) -> ResponseReturnValue:
         listing = read_listing(connection, listing_id)
         if listing and listing.id != listing_id:
             return redirect(document_path(listing.id), 301)
-        return _served(listing and _publisher(connection).document(listing), _MARKDOWN)
+        return _served(_publisher(connection).document(listing) if listing else None, _MARKDOWN)
 
 
 def _line(attached: Attached) -> Line:

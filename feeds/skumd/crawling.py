@@ -2,24 +2,28 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
+from msgspec import structs
+
 from feeds.codes import languages as known_languages
 from feeds.envelopes import stand_in_envelope
+from feeds.http.client import Client
 from feeds.options import ReadOptions
+from feeds.preview import Previewer
 from feeds.problems import FeedError, Problem, quote, refusal
 from feeds.skumd.addresses import shown
 from feeds.skumd.draft.checking import consume
-from feeds.skumd.draft.document import MANIFEST, PRODUCT
+from feeds.skumd.draft.document import MANIFEST, PRODUCT, moment
 from feeds.skumd.draft.knowledge import knowledge_of as draft_knowledge
 from feeds.skumd.draft.offers import SnapshotPage, Snapshotted, snapshots_of
 from feeds.skumd.draft.walking import Walk as DraftWalk
 from feeds.skumd.draft.walking import read_served
 from feeds.skumd.knowledge import Knowledge, objection_to
-from feeds.skumd.report import ERROR, V1, Issue, Verdict
-from feeds.skumd.retrieval import CRAWL_BUDGET, Budget, Fault, Fetch, Reader, Retrieved
+from feeds.skumd.report import ERROR, V1, Coverage, Issue, Verdict
+from feeds.skumd.retrieval import CRAWL_BUDGET, Fault, Fetch, Reader, Retrieved, from_network
 from feeds.skumd.v1.graph import Walk as V1Walk
 from feeds.skumd.v1.graph import check_delivery
 from feeds.skumd.v1.knowledge import knowledge_of as v1_knowledge
@@ -32,7 +36,7 @@ from feeds.skumd.versions import fetch_document, version_of
 class Crawl:
     page: SnapshotPage
     knowledge: list[Knowledge]
-    complete: bool  # if not, absence proves nothing
+    incomplete: Problem | None  # if so, absence proves nothing
 
 
 class _Edition(NamedTuple):
@@ -48,18 +52,16 @@ class _Edition(NamedTuple):
 @dataclass
 class _Harvest:
     options: ReadOptions
-    complete: bool
+    coverage: Coverage
     knowledge: list[Knowledge]
     snapshots: list[Snapshotted] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
-def crawl(
-    url: str, fetch: Fetch, options: ReadOptions, now: datetime, budget: Budget = CRAWL_BUDGET
-) -> Crawl:
+def crawl(url: str, fetch: Fetch, options: ReadOptions, now: datetime) -> Crawl:
     """Raises FeedError if the root cannot be used, or if nothing below it could be reached."""
     stand_in_envelope(options)  # refuses a feed of another vertical before any request
-    reader = Reader(partial(_doubting_refusals, fetch), budget)
+    reader = Reader(partial(_doubting_refusals, fetch), CRAWL_BUDGET)
     root = fetch_document(url, reader)
     if root.problem:
         raise FeedError(root.problem)
@@ -67,11 +69,9 @@ def crawl(
         raise refusal("html_page", "The address gives an HTML page, not a SKU.md catalogue.")
     verdict = Verdict()
     harvest = (_v1 if version_of(root.body) is V1 else _draft)(root, reader, options, verdict)
-    if not harvest.complete and not harvest.knowledge:
+    if not harvest.coverage.complete and not harvest.knowledge:
         raise _unusable(verdict)
     problems = harvest.problems + list(map(_problem, verdict.issues))
-    if not harvest.complete and not verdict.unfinished:
-        problems.append(Problem("skumd_crawl_incomplete", "A list of documents cannot be read."))
     for knowledge in harvest.knowledge:
         _screen(knowledge, problems)
     for item in harvest.snapshots:
@@ -79,8 +79,25 @@ def crawl(
             message = f"The snapshot was current until {item.current_until:%Y-%m-%d %H:%M} UTC."
             sku = shown(str(item.variant["sku"]))
             problems.append(Problem("skumd_snapshot_expired", message, "offer_snapshot", sku))
-    page = SnapshotPage(stand_in_envelope(harvest.options), options, harvest.snapshots, problems)
-    return Crawl(page, harvest.knowledge, harvest.complete)
+    observed = (moment(item.variant["offer_snapshot"]["observed_at"]) for item in harvest.snapshots)
+    envelope = structs.replace(
+        stand_in_envelope(harvest.options), generated_at=max(observed, default=None)
+    )
+    incomplete = Problem("skumd_crawl_incomplete", harvest.coverage.sentence())
+    page = SnapshotPage(envelope, options, harvest.snapshots, problems)
+    return Crawl(page, harvest.knowledge, None if harvest.coverage.complete else incomplete)
+
+
+def preview_catalogue(url: str, client: Client, previewer: Previewer, options: ReadOptions) -> None:
+    """Show what a pull would make of it. Never raises FeedError."""
+    try:
+        crawled = crawl(url, from_network(client), options, datetime.now(UTC))
+        previewer.read_open_page(crawled.page)
+    except FeedError as error:
+        previewer.refuse(error)
+    else:
+        if crawled.incomplete:
+            previewer.preview.report.add(crawled.incomplete)
 
 
 def _doubting_refusals(fetch: Fetch, url: str, max_bytes: int, seconds: float) -> Retrieved:
@@ -98,7 +115,7 @@ def _v1(root: Retrieved, reader: Reader, options: ReadOptions, verdict: Verdict)
         raise _unusable(verdict)
     walk = V1Walk(root.url, parsed.document, reader, verdict, options.allow_http)
     knowledge = [v1_knowledge(url, product) for url, product in walk.products()]
-    return _Harvest(options, walk.coverage.complete, knowledge)
+    return _Harvest(options, walk.coverage, knowledge)
 
 
 def _draft(root: Retrieved, reader: Reader, options: ReadOptions, verdict: Verdict) -> _Harvest:
@@ -119,7 +136,7 @@ def _draft(root: Retrieved, reader: Reader, options: ReadOptions, verdict: Verdi
         for visit in walk.visits(root.url, checked.document)
         if visit.chain and visit.document.kind == PRODUCT
     ]
-    harvest = _Harvest(options, walk.coverage.complete, [])
+    harvest = _Harvest(options, walk.coverage, [])
     if editions:
         _take_one_market(editions, harvest)
     return harvest

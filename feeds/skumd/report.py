@@ -15,6 +15,8 @@ from feeds.skumd.addresses import shown
 PASSED, FAILED, INCOMPLETE = "passed", "failed", "incomplete"
 ERROR, WARNING, NOTICE = "error", "warning", "notice"
 MAX_ISSUES_PER_CODE = 50
+# Raise this when the same resource could get another verdict.
+VALIDATOR_VERSION = "1.0.0"
 
 _LAYERS = tomllib.loads(Path(__file__).with_name("issue_codes.toml").read_text(encoding="utf-8"))
 CODES = {
@@ -154,8 +156,6 @@ class Report(msgspec.Struct, omit_defaults=True):
 def make_report(
     specification: Specification, scope: Scope, target: Target, verdict: Verdict, now: datetime
 ) -> Report:
-    from importlib.metadata import version
-
     failed = {issue.layer for issue in verdict.errors()}
     layers = dict.fromkeys(specification.layers, "not_applicable")
     for layer, needed_from in specification.layers.items():
@@ -166,7 +166,7 @@ def make_report(
     issues = _first_of_each_code(verdict.issues)
     return Report(
         specification.version,
-        {"name": "pricefold", "version": version("pricefold")},
+        {"name": "pricefold", "version": VALIDATOR_VERSION},
         target,
         specification.scopes[scope],
         FAILED if failed else INCOMPLETE if "not_checked" in layers.values() else PASSED,

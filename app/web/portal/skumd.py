@@ -5,7 +5,7 @@ from flask import abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
 from flask_wtf.file import FileField
-from wtforms import SelectField, TextAreaField, URLField
+from wtforms import SelectChoice, SelectField, TextAreaField, URLField
 from wtforms.validators import Length
 from xxhash import xxh3_64_hexdigest
 
@@ -36,9 +36,9 @@ class CheckForm(FlaskForm):
     scope = SelectField(
         "How far to check the address",
         choices=[
-            ("graph", "Everything that it leads to"),
-            ("published", "This document, and how it is served"),
-            ("document", "This document's content only"),
+            SelectChoice("graph", "Everything that it leads to"),
+            SelectChoice("published", "This document, and how it is served"),
+            SelectChoice("document", "This document's content only"),
         ],
         default="graph",
     )

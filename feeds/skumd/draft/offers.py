@@ -10,7 +10,7 @@ import msgspec
 
 from feeds.fields import Findings
 from feeds.item import AVAILABILITIES, Envelope
-from feeds.item_rules import Checked, Draft
+from feeds.item_rules import WiderDraft
 from feeds.options import ReadOptions
 from feeds.page import Checker, Page, RawItem
 from feeds.problems import Problem
@@ -53,7 +53,7 @@ _RAW = msgspec.json.Decoder(Snapshotted, float_hook=Decimal)
 
 
 class SnapshotChecker(Checker):
-    def read(self, raw: RawItem, position: int, found: Findings) -> Checked:
+    def draft(self, raw: RawItem, found: Findings) -> WiderDraft:
         product, variant, until = msgspec.structs.astuple(_RAW.decode(raw))
         snapshot = variant["offer_snapshot"]
         price, availability = snapshot["price"], snapshot.get("availability")
@@ -64,7 +64,7 @@ class SnapshotChecker(Checker):
         if market != (self.envelope.country, self.envelope.currency):
             found.note("skumd_market_mismatch", "market", f"It is for {' in '.join(market)}.")
         merged = product | variant
-        draft = Draft(
+        return WiderDraft(
             external_id=variant["sku"],
             title=_title(product["title"], variant["title"]),
             description=html.escape(merged.get("description", "")),
@@ -76,12 +76,9 @@ class SnapshotChecker(Checker):
             condition=variant.get("condition"),
             identifiers={name: merged.get(name) for name in ("gtin", "mpn", "brand")},
             attributes=_attributes(product, variant),
+            expires_at=until,
+            item_group=product.get("item_group_id", product["id"]),
         )
-        item, problems = self.rules.check(draft, position, found)
-        if item:
-            item.expires_at = until
-            item.item_group = Findings().optional(product.get("item_group_id", product["id"]), "")
-        return item, problems
 
 
 class SnapshotPage(Page):

@@ -98,7 +98,7 @@ class Walk:
                 listed += self._expand(got, may_be_index=True)
                 continue
             self._discovered += 1
-            if got.fault or got.media_type not in MEDIA_TYPES:  # it may have been a sitemap
+            if got.media_type not in MEDIA_TYPES and not link.endswith(".md"):  # perhaps a sitemap
                 self._all_listed = False
             yield from self._product(got)
         self._discovered += len(listed)
