@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import BigInteger, Connection, Row, bindparam, select
 
 from app.catalog.addresses import listing_path
 from app.catalog.families import relatives
@@ -105,8 +105,9 @@ class Details(msgspec.Struct):
     images: list[dict[str, str]]  # each has a url, and may have an alt
 
 
-_ID = bindparam("listing_id")
-_FROM_SELLER: dict[str, Any] = {
+_ID = bindparam("listing_id", type_=BigInteger)
+_OFFER_COLUMNS: dict[str, Any] = {
+    **offers.c,
     "merchant_slug": merchants.c.slug,
     "merchant_name": merchants.c.name,
     "confirmed_at": feeds.c.confirmed_at,
@@ -118,7 +119,7 @@ _LISTING = PreparedSelect(
     )
 )
 _OFFERS = PreparedSelect(
-    select(*(_FROM_SELLER.get(name, offers.c.get(name)) for name in Offer.__struct_fields__))
+    select(*(_OFFER_COLUMNS[name] for name in Offer.__struct_fields__))
     .select_from(OFFERS_WITH_SELLERS)
     .where(offers.c.listing_id == _ID, merchants.c.status == APPROVED)
 )

@@ -12,7 +12,7 @@ _DECODERS: dict[type, Any] = {Moment: from_micros, Json: msgspec.json.decode}
 
 
 class PreparedSelect:
-    def __init__(self, query: Select[Any]) -> None:
+    def __init__(self, query: "Select[*tuple[Any, ...]]") -> None:
         self._prepared = Prepared(query)
         self._decoders = [
             (place, _DECODERS[type(column.type)])

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 LANGUAGES = {"en": "English", "et": "Eesti", "es": "Español"}
 SOURCE_LANGUAGE = "en"
@@ -35,11 +36,11 @@ def translator_for(language: str) -> Translator:
         return Translator({})
     from babel.messages.pofile import read_po
 
-    sentences = {}
+    sentences: dict[str, str] = {}
     with catalogue_path(language).open("rb") as file:
         for message in read_po(file):
-            forms = (message.id, message.string)
-            sentences.update(zip(*forms, strict=True) if message.pluralizable else [forms])  # type: ignore[arg-type, list-item]
+            forms: Any = message.id, message.string
+            sentences.update(zip(*forms, strict=True) if message.pluralizable else [forms])
     return Translator({text: translated for text, translated in sentences.items() if translated})
 
 

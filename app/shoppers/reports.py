@@ -31,7 +31,7 @@ def file_report(
         if connection.scalar(select(reports.c.id).where(_OPEN, *same)):
             return
         terms = select(offers.c.price, offers.c.currency).where(offers.c.id == offer_id)
-        shown = connection.execute(terms).mappings().first() or {}
+        shown: Any = connection.execute(terms).mappings().first() or {}
         connection.execute(insert(reports).values(**values, **shown, created_at=runtime.now()))
 
 

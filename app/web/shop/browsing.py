@@ -60,7 +60,8 @@ def _results(view: View, search: Search, page_of: Category | None) -> str:
     path = category_path(page_of) if page_of else "/search"
 
     def parameters(**changes: Any) -> list[tuple[str, str]]:
-        pairs = parameters_of(replace(search, **{"page": 1} | changes))
+        changes.setdefault("page", 1)
+        pairs = parameters_of(replace(search, **changes))
         return [pair for pair in pairs if not (page_of and pair[0] == "category")]
 
     def link(**changes: Any) -> str:

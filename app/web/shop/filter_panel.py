@@ -133,7 +133,12 @@ def applied_filters(
 
 
 def sort_options(view: View, search: Search, results: Results) -> dict[str, str]:
-    first = view.gettext("Best match") if search.text else view.gettext("Most shops")
+    if search.text:
+        first = view.gettext("Best match")
+    elif results.vertical in (None, "products"):
+        first = view.gettext("Most shops")
+    else:
+        first = view.gettext("Default order")
     usual = _SALARY_SORTS if results.vertical == "jobs" else _SORTS
     others = usual | _SORTS_OF_VERTICAL.get(results.vertical or "", {})
     return {"relevance": first} | {sort: view.gettext(label) for sort, label in others.items()}

@@ -8,9 +8,8 @@ from app.catalog.listing_history import Curve, History
 from app.web.charts import Series, line_chart
 from app.web.shop.view import View
 
-_SHORTEST = timedelta(days=1)  # a shorter history has nothing to draw yet
+_SHORTEST = timedelta(seconds=1)
 _MOST_STEPS = 365
-_LABELS = 3
 
 
 def history_chart(view: View, history: History) -> Markup | None:
@@ -19,9 +18,7 @@ def history_chart(view: View, history: History) -> Markup | None:
         return None
     first = min(curve.points[0][0] for curve in curves)
     last = max(view.now if curve.points[-1][1] else curve.points[-1][0] for curve in curves)
-    if last - first < _SHORTEST and all(len(curve.points) == 1 for curve in curves):
-        return None
-    start, end = min(first, last - _SHORTEST).timestamp(), last.timestamp()
+    start, end = first.timestamp(), max(last, first + _SHORTEST).timestamp()
     # The latest price needs some width to be seen, however young it is.
     drawn_end = end + (end - start) * 0.02
 
@@ -30,8 +27,9 @@ def history_chart(view: View, history: History) -> Markup | None:
         return view.formats.date(datetime.fromtimestamp(seconds, UTC), skeleton)
 
     middle = (start + end) / 2
-    x_labels = [(start, label(start)), (middle, label(middle)), (drawn_end, label(end))]
-    if len({text for _, text in x_labels}) < _LABELS:
+    ending = view.gettext("Now") if last >= view.now else label(end)
+    x_labels = [(start, label(start)), (middle, label(middle)), (drawn_end, ending)]
+    if end - start < timedelta(days=2).total_seconds():
         del x_labels[1]
     names = view.gettext("New"), view.gettext("Refurbished and used")
     series = [

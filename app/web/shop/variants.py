@@ -68,7 +68,8 @@ def switchers(view: View, listing: Listing, relatives: Sequence[Any]) -> dict[st
 
 def _labels(member: Any) -> Labels:
     """What the title says, else what the attributes do."""
-    stated, given = _read_variant(member.title), member.attributes or {}
+    stated = _read_variant(member.title)
+    given = (member.vertical == "products" and member.attributes) or {}
     storage, pack = given.get("storage_gb"), given.get("multipack")
     return (
         stated.colour or given.get("color", "").lower() or None,

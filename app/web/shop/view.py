@@ -73,7 +73,9 @@ class View:
     def market_name(self, market: Market) -> str:
         return f"{self.formats.country(market.country)} · {market.currency}"
 
-    def render(self, template: str, path: str, parameters: Parameters = (), **values: Any) -> str:
+    def render(
+        self, template: str, path: str, parameters: Parameters = (), /, **values: Any
+    ) -> str:
         """`path` and `parameters` name this page in any language and market."""
         parameters = list(parameters)
         in_language = {

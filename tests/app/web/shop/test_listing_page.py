@@ -7,6 +7,7 @@ from app.catalog.decisions import deciding, merge
 from app.merchants.tables import feeds
 from app.web.shop import page_cache
 from app.web.shop.additions import LISTING_ID, Addition, add_to_listing_page
+from feeds.verticals import vertical
 from tests.support.catalogue import gtin, import_items, item, live_offers
 from tests.support.installation import on_both_databases
 from tests.support.shop_pages import (
@@ -223,11 +224,42 @@ VERTICALS = {
 }
 
 
-@pytest.mark.parametrize("vertical", VERTICALS)
-def test_each_vertical_reads_naturally(runtime, client, vertical):
-    attributes, phrases = VERTICALS[vertical]
-    path = sell(runtime, "a", 2500, envelope={"vertical": vertical}, attributes=attributes)
-    for address in path, f"/c/{vertical}":
+@pytest.mark.parametrize("name", VERTICALS)
+def test_each_vertical_reads_naturally(runtime, client, name):
+    attributes, phrases = VERTICALS[name]
+    path = sell(runtime, "a", 2500, envelope={"vertical": name}, attributes=attributes)
+    for address in path, f"/c/{name}":
         text = words(open_page(client, address))
         assert [phrase for phrase in phrases if phrase not in text] == []
         assert "Delivery" not in text
+
+
+def extreme(attribute, rules, high):
+    if attribute.type in ("integer", "number"):
+        return rules.get("maximum", 10**15) if high else rules.get("minimum", 1)
+    return {
+        "date": "9999-12-31" if high else "0001-01-01",
+        "date-time": "9999-12-31T23:59:59-12:00" if high else "0001-01-01T00:00:00+14:00",
+        "boolean": high,
+        "list": ["{x}", "<i>"],
+        "enum": rules.get("enum", [""])[-high],
+    }.get(attribute.type, "{x} " + "W" * rules.get("minLength", 1))
+
+
+@pytest.mark.parametrize("name", ["products", *VERTICALS])
+def test_the_extremes_of_every_schema_can_be_shown(runtime, client, name):
+    known, rules = vertical(name).attributes, vertical(name).schema["properties"]
+    items = [
+        item(
+            price,
+            price=price,
+            attributes={"storage_gb": ["a"], "color": ["b"]}
+            | {key: extreme(each, rules[key], price > 1) for key, each in known.items()},
+        )
+        for price in (0.0001, 10**12 - 1)
+    ]
+    import_items(runtime, "a", items, vertical=name)
+    paths = [offer["listing_url"] for offer in live_offers(runtime).values()]
+    assert len(paths) == 2
+    for path in *paths, f"/c/{name}", "/":
+        assert not open_page(client, f"/et{path}").xpath("//i")

@@ -1,0 +1,116 @@
+"""The shopper's pages through a real `pricefold serve`, on 500,000 imported listings.
+
+A tenth of the listings have three offers and an earlier price. Latency is one shopper's, and no
+page is asked for twice. Throughput is wrk's, on the same cores as the server.
+"""
+
+import random
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import quantiles
+from urllib.parse import urlencode
+
+from sqlalchemy import select
+
+from app.catalog.addresses import listing_path
+from app.catalog.categories import mapping
+from app.catalog.categories.taxonomy import ancestors
+from app.catalog.categories.upkeep import suggest_mappings
+from app.catalog.tables import listings
+from app.catalog.upkeep import settle
+from app.runtime import open_runtime
+from app.settings import Settings
+from app.web.shop.view import category_path
+from benchmarks.catalogue_data import BRANDS, KINDS, products, write_feed
+from benchmarks.harness import Figure, environment, scratch_folder, timed_command
+from benchmarks.web_load import load, serving
+
+_LISTINGS = 500_000
+_REQUESTS = 200
+_POPULAR_LISTINGS = 1000
+_COLOURS = ("black", "white", "silver", "blue", "red", "green", "grey")
+
+
+def run(scale: float) -> Iterator[Figure]:
+    size = max(int(_LISTINGS * scale), 10 * _REQUESTS)
+    with scratch_folder() as folder:
+        env = environment(folder / "data")
+        for shop, count, repriced in (
+            ("shop-a", size, 0),
+            *((shop, size // 10, share) for shop in ("shop-b", "shop-c") for share in (0, 0.5)),
+        ):
+            feed = write_feed(folder / "feed.json", products(count, shop, repriced), shop)
+            timed_command(env, "import", feed)
+        paths, categories = _prepare(folder / "data")
+        with serving(env) as port:
+            yield from _measure(port, paths, categories, folder, max(5, int(20 * scale)))
+
+
+def _prepare(data_dir: Path) -> tuple[list[str], list[str]]:
+    """Approve the shops' categories. Returns the listings' paths, and the top two levels'."""
+    settings = Settings(data_dir=data_dir, database_url=None, secret_key=None)
+    with closing(open_runtime(settings)) as runtime:
+        suggest_mappings(runtime)
+        with runtime.db.writing() as connection:
+            waiting = [each.id for each in mapping.waiting(connection)]
+            mapping.approve_suggested(connection, waiting, "benchmark", runtime.now())
+        settle(runtime)
+        with runtime.db.reading() as connection:
+            wanted = select(*listings.c["id", "slug", "category_id"]).order_by(listings.c.id)
+            rows = connection.execute(wanted.where(listings.c.merged_into.is_(None))).all()
+    used = {row.category_id or "products" for row in rows}
+    top = {category_path(step) for each in used for step in ancestors(each)[:2]}
+    return [listing_path(row.id, row.slug) for row in rows], sorted(top)
+
+
+def _measure(
+    port: int, paths: list[str], categories: list[str], folder: Path, seconds: int
+) -> Iterator[Figure]:
+    dice = random.Random(6)
+    words = sorted({word.lower() for kind, *_ in KINDS for word in kind.split()} | set(_COLOURS))
+
+    def filters() -> str:
+        possible = [("brand", dice.choice(BRANDS[:20])), ("color", dice.choice(_COLOURS))]
+        possible += [("condition", "new"), ("in_stock", "1")]
+        chosen = [
+            *dice.sample(possible, dice.randint(0, 2)),
+            ("price_max", dice.randint(500, 9000)),
+        ]
+        return urlencode([*chosen, ("sort", dice.choice(("relevance", "price", "newest")))])
+
+    def several(starts: Sequence[str]) -> list[str]:
+        return [dice.choice(starts) + filters() for _ in range(_REQUESTS)]
+
+    load(port, ["/", "/search?q=warm+up", paths[-1]], folder, 3, connections=8)
+    shared, alone = paths[: len(paths) // 10], paths[len(paths) // 10 : -1]
+    for name, urls, most in (
+        ("Listing page", dice.sample(shared, _REQUESTS) + dice.sample(alone, _REQUESTS), 20),
+        ("Search for a common word", [f"/search?q={word}" for word in words], 100),
+        ("The same with filters", several([f"/search?q={word}&" for word in words]), 100),
+        ("Top-level category with filters", several([f"{path}?" for path in categories]), 100),
+    ):
+        yield Figure(f"{name}, 95th percentile", _percentile_95(port, urls), "ms", at_most=most)
+    for name, asked in (
+        (f"Listing pages, among the {_POPULAR_LISTINGS:,} most offered", paths[:_POPULAR_LISTINGS]),
+        ("Listing pages, any at random", paths),
+    ):
+        measured = load(port, asked, folder, seconds)
+        yield Figure(name, measured.per_second, "/s", at_least=1500)
+        yield Figure("Failed", measured.failed, "", at_most=0)
+
+
+def _percentile_95(port: int, urls: Sequence[str]) -> float:
+    times = []
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        for url in urls:
+            started = time.perf_counter()
+            connection.request("GET", url)
+            response = connection.getresponse()
+            response.read()
+            times.append((time.perf_counter() - started) * 1000)
+            if response.status != 200:
+                raise RuntimeError(f"{url} answered {response.status}")
+    return quantiles(times, n=20)[-1]
