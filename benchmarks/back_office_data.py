@@ -4,13 +4,13 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from app.catalog.categories.upkeep import suggest_mappings
 from sqlalchemy import Connection, Table, insert, select, update
 
 from app.billing.reasons import Reason
 from app.billing.tables import OPEN, clicks, disputes
 from app.billing.upkeep import close_books
 from app.catalog.categories.tables import merchant_categories
+from app.catalog.categories.upkeep import suggest_mappings
 from app.catalog.tables import DIFFERENT, decisions, reviews
 from app.ingest.pull_tables import IMPORTED, pulls
 from app.merchants.tables import APPROVED, feeds, merchants

@@ -13,7 +13,6 @@ from app.errors import Refusal
 from app.runtime import Runtime
 from feeds.money import UNIT
 
-BUILT_IN_RATE = UNIT // 10
 # Far above any real rate, and low enough to catch a forgotten decimal mark.
 HIGHEST_RATE = 50 * UNIT
 
@@ -27,6 +26,9 @@ class Scope(NamedTuple):
 class Rate(NamedTuple):
     id: int | None
     amount: int
+
+
+_BUILT_IN = Rate(None, UNIT // 10)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class RateCard:
                 for place in places:
                     if rate := self.in_force.get(Scope(payer, *place)):
                         return rate
-        return Rate(None, BUILT_IN_RATE)
+        return _BUILT_IN
 
 
 @dataclass
@@ -71,13 +73,14 @@ def rate_card(runtime: Runtime, connection: Connection) -> RateCard:
 
 
 def rates_in_force(runtime: Runtime, merchant_id: int | None = None) -> dict[Scope, int]:
-    """Every rate, or those that can apply to one merchant, in reading order."""
+    """Every rate, or those that one merchant can be charged, in reading order."""
     with runtime.billing_db.reading() as connection:
-        in_force = rate_card(runtime, connection).in_force
-    return {Scope(): BUILT_IN_RATE} | {
+        card = rate_card(runtime, connection)
+    every = {Scope(): _BUILT_IN} | dict(sorted(card.in_force.items()))
+    return {
         scope: rate.amount
-        for scope, rate in sorted(in_force.items())
-        if merchant_id is None or scope.merchant_id in (EVERY_MERCHANT, merchant_id)
+        for scope, rate in every.items()
+        if merchant_id is None or rate == card.rate_for(merchant_id, *scope[1:])
     }
 
 

@@ -26,6 +26,7 @@ class Event(Enum):
     PUSH_ENDPOINT_REMOVED = "Removed the push endpoint of feed {feed_id}"
     MERCHANT_APPROVED = "Approved the merchant {name}"
     MERCHANT_SUSPENDED = "Suspended the merchant {name}: {reason}"
+    MERCHANT_EMAIL_SET = "Set the merchant's address to {email}"
     BUDGET_SET = "Set the budget to {daily} a day and {monthly} a month"
     CLICK_ID_SET = "Set the click id's parameter to {parameter}"
     RATE_SET = "Set the rate of {payer} for {place} to {rate}"

@@ -1,30 +1,34 @@
-"""Clicks and statements, which a merchant and an admin see alike."""
+"""Clicks, budgets and statements, which a merchant and an admin see alike."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
 
-from flask import Response, abort, render_template, request, url_for
+from flask import Response, abort, flash, render_template, request, url_for
 from markupsafe import Markup
 from sqlalchemy import Row
 
 from app.billing import statements
-from app.billing.amounts import CURRENCY
+from app.billing.amounts import CURRENCY, in_words, read_typed
+from app.billing.budgets import set_budget
 from app.billing.click_log import ClickFilter, clicks_page, every_click, find_click
 from app.billing.disputes import MAX_NOTE_LENGTH, dispute_of
 from app.billing.rates import Scope, scope_of_rate
 from app.billing.reasons import Reason
 from app.billing.totals import totals_by_day, totals_by_reason
+from app.billing.upkeep import WARNING_PERCENT, announce
 from app.catalog.addresses import listing_path
 from app.catalog.categories.taxonomy import category
 from app.errors import Refusal
+from app.notices.audit import Event
 from app.web.arguments import day_argument, id_argument, next_page_url, text_argument, url_with
+from app.web.audited import audited
 from app.web.back_office import admin, portal
 from app.web.charts import bar_chart
 from app.web.csv_download import csv_download
 from app.web.current import runtime
 from app.web.login import ADMIN
-from feeds.money import to_decimal
+from feeds.money import to_decimal, to_text
 
 _USUAL_CHART_DAYS, _MOST_CHART_DAYS = 30, 366
 _CLICK_COLUMNS = (
@@ -89,6 +93,18 @@ def statement_file(statement: Row[Any]) -> Response:
     return csv_download(f"statement-{statement.id}.csv", _ENTRY_COLUMNS, rows)
 
 
+def save_budget(merchant_id: int) -> None:
+    limits = {
+        period: read_typed(text, f"The {period} budget", places=2) if text else None
+        for period, text in ((name, text_argument(name)) for name in ("daily", "monthly"))
+    }
+    words = {p: "no limit" if most is None else in_words(most) for p, most in limits.items()}
+    with audited(Event.BUDGET_SET, merchant_id, **words):
+        set_budget(runtime(), merchant_id, **limits)
+    announce(runtime())
+    flash("The budget is saved. It holds from the next click on.")
+
+
 def daily_chart(merchant_id: int | None, first_day: date | None, last_day: date) -> Markup:
     length = (
         min((last_day - first_day).days + 1, _MOST_CHART_DAYS) if first_day else _USUAL_CHART_DAYS
@@ -142,6 +158,8 @@ def _template_values() -> dict[str, Any]:
     return {
         "CURRENCY": CURRENCY,
         "MAX_NOTE_LENGTH": MAX_NOTE_LENGTH,
+        "WARNING_PERCENT": WARNING_PERCENT,
+        "to_text": to_text,
         "Reason": Reason,
         "merchants_url": _merchants_url,
         "scope_words": scope_words,

@@ -22,7 +22,7 @@ from app.web.back_office import admin, in_menu
 from app.web.current import runtime
 from app.web.login import current_user
 
-# A suggestion at least this sure is chosen ahead, so that a page takes one press.
+# A suggestion with at least this confidence is chosen ahead, so that a page takes one press.
 SURE = 0.8
 WITHDRAW = "withdraw"
 _FAULTS_TOLD = 3  # messages travel in the cookie

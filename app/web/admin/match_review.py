@@ -43,7 +43,6 @@ def matches() -> ResponseReturnValue:
         "admin/matches.html",
         cases=[(r, Comparison(sides[r.candidate_id], sides[r.listing_id])) for r in queue],
         marked_words=marked_words,
-        waiting=_waiting(),
         next_url=next_page_url("after", following if following < _waiting() else None),
     )
 

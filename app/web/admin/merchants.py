@@ -2,7 +2,7 @@
 
 from flask import flash, render_template, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import func, or_, select
+from sqlalchemy import func, or_, select, update
 
 from app.billing.budgets import budget_of
 from app.billing.rates import rates_in_force
@@ -11,8 +11,10 @@ from app.billing.totals import billed_by_merchant
 from app.catalog.tables import LIVE, offers
 from app.database.paging import newest_first
 from app.merchants.account_tables import users
+from app.merchants.accounts import clean_email
 from app.merchants.approval import MAX_REASON_LENGTH, approve_merchant, suspend_merchant
 from app.merchants.tables import APPROVED, PENDING, SUSPENDED, feeds, merchants
+from app.notices.audit import Event
 from app.web import billing_pages
 from app.web.admin.feed_health import feed_rows
 from app.web.admin.lookups import merchant_or_404, queue_length
@@ -24,6 +26,7 @@ from app.web.arguments import (
     text_argument,
     ticked_ids,
 )
+from app.web.audited import audited
 from app.web.back_office import admin, in_menu
 from app.web.current import runtime
 from app.web.login import current_user
@@ -106,6 +109,22 @@ def suspend(merchant_id: int) -> ResponseReturnValue:
     merchant_or_404(merchant_id)
     suspend_merchant(runtime(), merchant_id, text_argument("reason"), current_user.email)
     flash("The merchant is suspended.")
+    return back_to(url_for(".merchant", merchant_id=merchant_id))
+
+
+@admin.post("/merchants/<int:merchant_id>/email")
+def save_email(merchant_id: int) -> ResponseReturnValue:
+    merchant_or_404(merchant_id)
+    email = clean_email(text_argument("email"))
+    with audited(Event.MERCHANT_EMAIL_SET, merchant_id, email=email) as connection:
+        connection.execute(update(merchants).filter_by(id=merchant_id).values(email=email))
+    flash("The address is saved.")
+    return back_to(url_for(".merchant", merchant_id=merchant_id))
+
+
+@admin.post("/merchants/<int:merchant_id>/budget")
+def save_budget(merchant_id: int) -> ResponseReturnValue:
+    billing_pages.save_budget(merchant_or_404(merchant_id).id)
     return back_to(url_for(".merchant", merchant_id=merchant_id))
 
 

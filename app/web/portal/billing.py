@@ -7,11 +7,9 @@ from flask import abort, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Row, update
 
-from app.billing.amounts import in_words, read_typed
-from app.billing.budgets import budget_of, set_budget
+from app.billing.budgets import budget_of
 from app.billing.rates import rates_in_force
 from app.billing.statements import find_statement, statements_page
-from app.billing.upkeep import WARNING_PERCENT, announce
 from app.errors import Refusal
 from app.merchants.tables import merchants
 from app.notices.audit import Event
@@ -21,7 +19,6 @@ from app.web.audited import audited
 from app.web.back_office import in_menu, portal
 from app.web.current import runtime
 from app.web.login import current_merchant
-from feeds.money import to_text
 
 _PARAMETER = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 
@@ -35,26 +32,15 @@ def billing() -> ResponseReturnValue:
         "portal/billing.html",
         merchant=merchant,
         budget=budget_of(runtime(), merchant.id),
-        warning_percent=WARNING_PERCENT,
         rates=rates_in_force(runtime(), merchant.id),
         statements=page.rows,
         next_url=next_page_url("before", page.next_key),
-        to_text=to_text,
     )
 
 
 @portal.post("/billing/budget")
 def save_budget() -> ResponseReturnValue:
-    merchant_id = current_merchant().id
-    limits = {
-        period: read_typed(text, f"The {period} budget", places=2) if text else None
-        for period, text in ((name, text_argument(name)) for name in ("daily", "monthly"))
-    }
-    words = {p: "no limit" if most is None else in_words(most) for p, most in limits.items()}
-    with audited(Event.BUDGET_SET, merchant_id, **words):
-        set_budget(runtime(), merchant_id, **limits)
-    announce(runtime())
-    flash("Your budget is saved. It holds from the next click on.")
+    billing_pages.save_budget(current_merchant().id)
     return redirect(url_for(".billing"), 303)
 
 

@@ -48,6 +48,14 @@ def test_a_rate_is_frozen_on_each_click(runtime):
     assert rates_in_force(runtime) == {Scope(): euros("0.10")}
 
 
+def test_a_merchant_is_shown_only_the_rates_that_it_can_be_charged(runtime):
+    own, jobs = Scope(7, "products"), Scope(0, "jobs")
+    for scope in own, jobs, Scope(0, "products", "el"), Scope(8):
+        set_rate(runtime, scope, 1)
+    assert list(rates_in_force(runtime, 7)) == [Scope(), jobs, own]
+    assert list(rates_in_force(runtime, 8)) == [Scope(8)]
+
+
 @pytest.mark.parametrize("amount", [-1, HIGHEST_RATE + 1])
 def test_an_absurd_rate_is_refused(runtime, amount):
     with pytest.raises(Refusal, match="between"):

@@ -1,9 +1,9 @@
 import pytest
-from app.catalog.categories.upkeep import suggest_mappings
 from lxml import html
 from sqlalchemy import select
 
 from app.catalog.categories.taxonomy import all_categories, category
+from app.catalog.categories.upkeep import suggest_mappings
 from app.catalog.tables import listings
 from app.catalog.upkeep import settle
 from app.errors import Refusal

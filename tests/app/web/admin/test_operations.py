@@ -50,6 +50,16 @@ def test_approving_and_suspending_merchants(runtime, admin_client):
     assert "Approved the" not in log
 
 
+def test_an_admin_sets_a_merchants_address_and_budget(runtime, admin_client):
+    click_on(runtime, stock(runtime)[0])
+    assert admin_client.post("/admin/merchants/1/email", data={"email": "x"}).status_code == 400
+    admin_client.post("/admin/merchants/1/email", data={"email": "bills@acme.example"})
+    admin_client.post("/admin/merchants/1/budget", data={"daily": "0.10"})
+    assert "The budget is spent" in main_text(admin_client, "/admin/merchants/1")
+    assert column_of(runtime, outbox.c.recipient) == ["bills@acme.example"]
+    assert audited_events(runtime) == ["merchant_email_set", "budget_set"]
+
+
 def test_setting_and_removing_rates(runtime, admin_client):
     stock(runtime)
     for fields, status in (
