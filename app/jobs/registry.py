@@ -23,6 +23,9 @@ class Job:
 # One without `every` runs when `request_task` asks for it, as
 # function(runtime, progress, **arguments), and returns its result as something JSON can hold.
 JOBS = {
+    "suggest_mappings": Job(
+        "app.catalog.categories.upkeep:suggest_mappings", LONG, timedelta(minutes=1)
+    ),
     "skumd_check": Job("app.skumd.checks:check_address", LONG),
     "live_quotes": Job("app.ingest.live_quotes:ask_for_quotes", QUICK),
     "refit_matching": Job(

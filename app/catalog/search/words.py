@@ -5,7 +5,7 @@ from functools import cache
 from math import log2
 from typing import Any
 
-from app.catalog.categories.taxonomy import all_categories, ancestors
+from app.catalog.categories.taxonomy import ancestors
 from matching.accessories import _FOR as FOR_WORDS
 from matching.accessories import _NOUNS as ACCESSORY_NOUNS
 from matching.accessories import _WITH as WITH_WORDS
@@ -50,7 +50,9 @@ def words_of(
 @cache
 def place_of(category_id: str | None, vertical: str) -> tuple[int, bool]:
     """The category's number, and whether it is one of accessories."""
-    steps = ancestors(category_id) or [all_categories()[vertical]]
+    steps = ancestors(category_id)
+    if not steps or steps[0].id != vertical:
+        steps = ancestors(vertical)
     names = [step.name() for step in steps[2:]]
     return steps[-1].number, any(name.endswith(("Accessories", "Parts")) for name in names[-2:])
 
