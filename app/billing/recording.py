@@ -25,7 +25,7 @@ from app.billing.writing import add_entry, writing
 from app.catalog.tables import LIVE, listings, offers
 from app.catalog.visibility import OFFERS_WITH_SELLERS
 from app.database.prepared import Prepared
-from app.database.schema import from_micros, to_micros
+from app.database.schema import to_micros
 from app.merchants.tables import APPROVED, feeds, merchants
 from app.runtime import Runtime
 
@@ -144,7 +144,7 @@ def _judge_by_history(
     rows = _BILLED_SINCE.run(
         connection, visitor=visitor, merchant_id=offer.merchant_id, since=since
     )
-    billed = [BilledClick(click_id, from_micros(at), *place) for click_id, at, *place in rows]
+    billed = [BilledClick(*row) for row in rows]
     if repeat_of := repeated_click(billed, offer, now, runtime.settings):
         return Reason.REPEAT, repeat_of
     if len(billed) >= runtime.settings.click_daily_limit:

@@ -10,7 +10,7 @@ from app.catalog.listing_view import Listing, Offer
 from app.catalog.price_history import REFERENCE_PERIOD, is_absurd, usual_price
 from app.catalog.search.results import Market
 from app.catalog.tables import LIVE, offers, price_points
-from app.database.prepared_select import PreparedSelect
+from app.database.prepared import Prepared
 from app.database.schema import to_micros
 
 SPAN = timedelta(days=365)
@@ -39,7 +39,7 @@ _LAST_BEFORE_SPAN = (
     .where(_earlier.c.offer_id == offers.c.id, _earlier.c.at <= bindparam("since"))
     .scalar_subquery()
 )
-_POINTS = PreparedSelect(
+_POINTS = Prepared(
     select(price_points)
     .join_from(offers, price_points, price_points.c.offer_id == offers.c.id)
     .where(
@@ -62,7 +62,7 @@ def history_of(connection: Connection, listing: Listing, market: Market, now: da
     ]
     sources = {offer.id: offer for offer in shown + former}
     since = now - SPAN if shown else _EVER
-    rows = _POINTS.rows(connection, listing_id=listing.id, since=to_micros(since))
+    rows = _POINTS.run(connection, listing_id=listing.id, since=to_micros(since))
 
     own_points = defaultdict(list)
     for offer_id, *point in rows:

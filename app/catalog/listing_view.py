@@ -13,7 +13,7 @@ from app.catalog.offer_order import in_order
 from app.catalog.search.results import Market
 from app.catalog.tables import LIVE, listings, offer_details, offers
 from app.catalog.visibility import FEED_IS_SHOWN, OFFER_IS_SHOWN, OFFERS_WITH_SELLERS
-from app.database.prepared_select import PreparedSelect
+from app.database.prepared import Prepared
 from app.merchants.tables import APPROVED, feeds, merchants
 
 
@@ -113,17 +113,17 @@ _OFFER_COLUMNS: dict[str, Any] = {
     "confirmed_at": feeds.c.confirmed_at,
     "feed_is_shown": FEED_IS_SHOWN,
 }
-_LISTING = PreparedSelect(
+_LISTING = Prepared(
     select(*(listings.c[name] for name in Listing.__struct_fields__ if name in listings.c)).where(
         listings.c.id == _ID
     )
 )
-_OFFERS = PreparedSelect(
+_OFFERS = Prepared(
     select(*(_OFFER_COLUMNS[name] for name in Offer.__struct_fields__))
     .select_from(OFFERS_WITH_SELLERS)
     .where(offers.c.listing_id == _ID, merchants.c.status == APPROVED)
 )
-_STAMP = PreparedSelect(
+_STAMP = Prepared(
     select(listings.c.revision, offers.c.feed_id, OFFER_IS_SHOWN)
     .select_from(
         listings.outerjoin(offers, offers.c.listing_id == listings.c.id)
@@ -132,7 +132,7 @@ _STAMP = PreparedSelect(
     )
     .where(listings.c.id == _ID)
 )
-_DETAILS = PreparedSelect(
+_DETAILS = Prepared(
     select(offer_details.c.description, offer_details.c.images).where(
         offer_details.c.offer_id.in_([bindparam("pictured"), bindparam("first"), bindparam("last")])
     )
@@ -147,14 +147,14 @@ _ON_OFFER = (
 
 def read_listing(connection: Connection, listing_id: int) -> Listing | None:
     """The listing, or the one that it was merged into: compare the ids to tell."""
-    rows = _LISTING.rows(connection, listing_id=listing_id)
+    rows = _LISTING.run(connection, listing_id=listing_id)
     if not rows:
         return None
     listing = Listing(*rows[0])
     if listing.merged_into:
         return read_listing(connection, listing.merged_into)
     # Sorted here: asked for an order, a database may walk the wrong index.
-    for values in sorted(_OFFERS.rows(connection, listing_id=listing_id)):
+    for values in sorted(_OFFERS.run(connection, listing_id=listing_id)):
         offer = Offer(*values)
         shown = offer.feed_is_shown and offer.state == LIVE
         (listing.offers if shown else listing.former_offers).append(offer)
@@ -165,7 +165,7 @@ def read_listing(connection: Connection, listing_id: int) -> Listing | None:
 
 def current_stamp(connection: Connection, listing_id: int) -> tuple[int, frozenset[int]] | None:
     """What `Listing.stamp` would be now, in one small query."""
-    rows = _STAMP.rows(connection, listing_id=listing_id)
+    rows = _STAMP.run(connection, listing_id=listing_id)
     if not rows:
         return None
     return rows[0][0], frozenset(feed_id for _, feed_id, shown in rows if shown)
@@ -179,7 +179,7 @@ def details_of(connection: Connection, listing: Listing, market: Market) -> Deta
         return Details(None, [])
     pictured = next((offer for offer in sources if offer.image == listing.image), sources[0])
     ids = {"pictured": pictured.id, "first": sources[0].id, "last": sources[-1].id}
-    rows = _DETAILS.rows(connection, **ids)
+    rows = _DETAILS.run(connection, **ids)
     description = max((text or "" for text, _ in rows), key=len, default="")
     images = max((pictures or [] for _, pictures in rows), key=len, default=[])
     if not images and listing.image:

@@ -1,31 +1,46 @@
 """Statements for the hottest paths, compiled once and handed straight to the driver.
 
-That takes a tenth of the time of `Connection.execute`. Values go in and come out as they are
-stored: microseconds for a Moment, ISO text for a date.
+That spares most of the time of `Connection.execute`. Values go in as they are stored: microseconds
+for a Moment, ISO text for a date. A SELECT's moments and JSON come out decoded.
 """
 
 from typing import Any
 
+import msgspec
 from sqlalchemy import ClauseElement, Connection
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
+
+from app.database.schema import Json, Moment, from_micros
+
+_DECODERS: dict[type, Any] = {Moment: from_micros, Json: msgspec.json.decode}
 
 
 class Prepared:
     def __init__(self, statement: ClauseElement) -> None:
         self._statement = statement
         self._by_dialect: dict[str, tuple[str, dict[str, Any]]] = {}
+        self._decoders = [
+            (place, _DECODERS[type(column.type)])
+            for place, column in enumerate(getattr(statement, "selected_columns", ()))
+            if type(column.type) in _DECODERS
+        ]
 
-    def run(self, connection: Connection, **values: Any) -> list[tuple[Any, ...]]:
+    def run(self, connection: Connection, **values: Any) -> list[list[Any]]:
         """Every call must give the same names. For an INSERT, they are its columns."""
         dialect = connection.dialect
         sql, constants = self._by_dialect.get(dialect.name) or self._compile(connection, values)
         driver: Any = connection.connection.driver_connection
         try:
             cursor = driver.execute(sql, constants | values)
-            return cursor.fetchall() if cursor.description else []
+            rows = list(map(list, cursor.fetchall())) if cursor.description else []
         except dialect.loaded_dbapi.Error as error:
             raise DBAPIError.instance(sql, None, error, dialect.loaded_dbapi.Error) from error
+        for place, decode in self._decoders:
+            for row in rows:
+                if row[place] is not None:
+                    row[place] = decode(row[place])
+        return rows
 
     def _compile(
         self, connection: Connection, values: dict[str, Any]
@@ -33,5 +48,5 @@ class Prepared:
         name = connection.dialect.name
         dialect = sqlite.dialect(paramstyle="named") if name == "sqlite" else connection.dialect
         compiled = self._statement.compile(dialect=dialect, column_keys=list(values))
-        self._by_dialect[name] = str(compiled), dict(compiled.params)
+        self._by_dialect[name] = str(compiled), dict(compiled.params or {})
         return self._by_dialect[name]

@@ -24,7 +24,7 @@ from sqlalchemy import (
 
 from app.catalog.tables import RETIRED, offers
 from app.database.bulk import among
-from app.database.prepared_select import PreparedSelect
+from app.database.prepared import Prepared
 from app.merchants.tables import APPROVED, feeds, merchants
 from app.skumd.tables import knowledge_documents as documents
 from app.skumd.tables import knowledge_subjects as subjects
@@ -103,7 +103,7 @@ _CANDIDATES = union(
     )
 )
 # Most listings have none, and this is all that their pages pay.
-_ANY_CANDIDATE = PreparedSelect(select(_CANDIDATES.subquery()))
+_ANY_CANDIDATE = Prepared(select(_CANDIDATES.subquery()))
 _ATTACHED = (
     select(subjects.c.key, documents, merchants.c.name)
     .select_from(_WITH_PUBLISHERS)
@@ -113,7 +113,7 @@ _ATTACHED = (
 
 
 def attached_to(connection: Connection, listing_id: int, now: datetime) -> list[Attached]:
-    if not _ANY_CANDIDATE.rows(connection, listing_id=listing_id):
+    if not _ANY_CANDIDATE.run(connection, listing_id=listing_id):
         return []
     attached = []
     for row in connection.execute(_ATTACHED, {"listing_id": listing_id, "now": now}).all():
