@@ -1,5 +1,7 @@
 """Turns a merchant's description into HTML that is safe to put in a page."""
 
+import re
+
 import nh3
 
 from feeds.fields import Findings
@@ -19,6 +21,18 @@ _CLEANER = nh3.Cleaner(
 )
 _FIELD = "description"
 
+# An HTML parser reopens every unclosed formatting tag in each later block, but only three that
+# look alike; and it compares each attribute of a tag with all the others. So markup that could
+# make it take minutes loses its attributes first, which sanitising would remove anyway.
+_FORMATTING = re.compile(r"<(?:[abisu]|em|tt|big|code|font|nobr|small|strike|strong)[\s/]", re.I)
+_TAG = re.compile(
+    r"""(?!<t[dh] (?:[^<>"']|"[^<>"]*+"){0,200}+>)"""
+    r"""(</?[a-z][^\s/>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+>?""",
+    re.I | re.A,
+)
+_MAX_FORMATTING_TAGS = 100
+_ALWAYS_QUICK_LENGTH = 2000
+
 
 def read_description(value: object, found: Findings) -> str | None:
     text = value if type(value) is str else found.optional(value, _FIELD)
@@ -31,6 +45,8 @@ def read_description(value: object, found: Findings) -> str | None:
             message = f"The description has more than {MAX_DESCRIPTION_TAGS:,} tags."
             found.note("description_too_long", _FIELD, message)
             return None
+        if len(text) > _ALWAYS_QUICK_LENGTH and _could_be_slow(text):
+            text = _TAG.sub(r"\1>", text)
         spells_characters = "&#" in text
         text = _CLEANER.clean(text)
         if spells_characters:
@@ -40,3 +56,9 @@ def read_description(value: object, found: Findings) -> str | None:
         message = f"The description has {len(text.encode()):,} bytes after sanitising."
         found.note("description_too_long", _FIELD, message)
     return text or None
+
+
+def _could_be_slow(markup: str) -> bool:
+    if len(markup) > 2 * MAX_DESCRIPTION_BYTES:
+        return True
+    return len(_FORMATTING.findall(markup)) > _MAX_FORMATTING_TAGS

@@ -20,7 +20,8 @@ VERTICAL_IDENTIFIERS = {
 
 def identify_product(item: Item, given: dict[str, Any], found: Findings) -> None:
     if gtin := found.optional(given.get("gtin"), "identifiers.gtin"):
-        item.gtin = identifiers.canonical_gtin(gtin)
+        # A data frame writes a column of numbers with ".0", and loses no digit by it.
+        item.gtin = identifiers.canonical_gtin(gtin.removesuffix(".0"))
         if item.gtin is None:
             _explain_gtin(gtin, found)
     if mpn := found.optional(given.get("mpn"), "identifiers.mpn"):

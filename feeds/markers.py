@@ -50,8 +50,8 @@ class Markers:
         qualifier = _any_of(words["qualifiers"])
         patterns = {
             "marker": rf"(?:{qualifier}:?[ -]){{0,2}}?({_any_of(self._list_of)})(?: {qualifier}$)?",
-            "grade": rf"({grade})(?:: ?|[ -])\"?({_GRADE}){_GRADE_END}\"?",
-            "grade_first": rf"(?<![^ (\[|,\x00])({_GRADE})[ -]({grade})",
+            "grade": rf"(?P<word>{grade})(?:: ?|[ -])\"?(?P<grade>{_GRADE}){_GRADE_END}\"?",
+            "grade_first": rf"(?<![^ (\[|,\x00])(?P<grade>{_GRADE})[ -](?P<word>{grade})",
             "battery": rf"{battery}(?:: ?| ?)[>≥]?{_PERCENT}|(?<![\w.,]){_PERCENT} {battery}",
             "state": rf"(?:{qualifier}:? )?{_any_of(words['states'])}",
         }
@@ -72,13 +72,12 @@ class Markers:
 
     def _move(self, title: Title, item: Item, declared: str | None, has_letter: bool) -> None:
         untouched = title.text
-        on_device = bool(title.words & self._sets["devices"] or _CAPACITY.search(title.text))
-        named = self._cut_markers(title, item, on_device)
+        named = self._cut_markers(title, item)
         condition = item.condition if item.condition != "new" else named
         battery = self._cut_battery(title) if condition or not declared else None
         grade = None
         if has_letter and (condition or not declared):
-            grade = self._cut_grade(title, bool(condition), on_device)
+            grade = self._cut_grade(title, bool(condition))
         if not (condition or grade):
             return
         self._cut_states(title)
@@ -91,7 +90,8 @@ class Markers:
         item.grade = item.grade or grade
         item.battery = item.battery or battery
 
-    def _cut_markers(self, title: Title, item: Item, on_device: bool) -> str | None:
+    def _cut_markers(self, title: Title, item: Item) -> str | None:
+        on_device = self._names(title, "devices") or bool(_CAPACITY.search(title.text))
         brand = " ".join(WORD.findall(fold(item.brand or "")))
         named = set()
         for match in list(self._patterns["marker"].finditer(title.text)):
@@ -104,6 +104,7 @@ class Markers:
                 on_device
                 or item.condition == condition
                 or title.touches_cut(start, end)
+                or (title.closes(end) and any(map(str.isdigit, title.text)))
                 or bool(brand and title.text.startswith(brand, end + 1))
                 or bool(self._patterns["grade"].search(title.text))
             )
@@ -113,13 +114,11 @@ class Markers:
         return min(named, default=None)  # "refurbished" says more than "used"
 
     def _is_marker(self, title: Title, start: int, end: int, strength: str, evidence: bool) -> bool:
-        if title.word_before(start, " -") in self._sets["negations"] and not title.set_off(
-            start, end
-        ):
-            return False
         if title.set_off(start, end):
             return True
-        look_alike = not title.words.isdisjoint(self._sets["look_alikes"])
+        if title.word_before(start, " -") in self._sets["negations"]:
+            return False
+        look_alike = self._names(title, "look_alikes") and not _CAPACITY.search(title.text)
         at_an_end = title.opens(start) or title.closes(end)
         if not strength:
             return at_an_end or evidence or not look_alike
@@ -134,29 +133,35 @@ class Markers:
         title.cut(*match.span())
         return match[1] or match[2]
 
-    def _cut_grade(self, title: Title, second_hand: bool, on_device: bool) -> str | None:
+    def _cut_grade(self, title: Title, second_hand: bool) -> str | None:
         """A grade with a word that announces it: `Grade B`, `B-grade`."""
-        for pattern, word_group, grade_group in (("grade", 1, 2), ("grade_first", 2, 1)):
-            for match in self._patterns[pattern].finditer(title.text):
-                start, end = match.span()
-                written = title.original[slice(*match.span(grade_group))]
-                if _ENERGY.match(title.word_before(start)) or _ENERGY.match(title.word_after(end)):
-                    continue
-                if not (written.isupper() or title.edge_after(end)):
-                    continue  # "a" is a word too
-                if " ".join(WORD.findall(match[word_group])) not in self._sets["grade"]:
-                    rated = not title.words.isdisjoint(self._sets["energy_rated"])
-                    counts = second_hand and not rated
-                    counts &= title.touches_cut(start, end) or bool(_CAPACITY.search(title.text))
-                elif second_hand:
-                    counts = True
-                else:
-                    counts = title.closes(end) or title.set_off(start, end)
-                    counts &= on_device or title.words.isdisjoint(self._sets["look_alikes"])
-                if counts:
-                    title.cut(start, end)
+        for name in ("grade", "grade_first"):
+            for match in self._patterns[name].finditer(title.text):
+                written = title.original[slice(*match.span("grade"))]
+                if self._is_grade(title, match, written, second_hand):
+                    title.cut(*match.span())
                     return _grade(written)
         return None
+
+    def _is_grade(
+        self, title: Title, match: re.Match[str], written: str, second_hand: bool
+    ) -> bool:
+        start, end = match.span()
+        has_capacity = bool(_CAPACITY.search(title.text))
+        if _ENERGY.match(title.word_before(start)) or _ENERGY.match(title.word_after(end)):
+            return False
+        if not (written.isupper() or title.edge_after(end) or title.opens(start)):
+            return False  # "a" is a word too
+        if " ".join(WORD.findall(match["word"])) not in self._sets["grade"]:
+            placed = has_capacity or title.touches_cut(start, end)
+            return second_hand and placed and not self._names(title, "energy_rated")
+        if second_hand:
+            return True
+        placed = title.closes(end) or title.set_off(start, end)
+        return has_capacity or (placed and not self._names(title, "look_alikes"))
+
+    def _names(self, title: Title, goods: str) -> bool:
+        return not title.words.isdisjoint(self._sets[goods])
 
     def _cut_states(self, title: Title) -> None:
         for match in list(self._patterns["state"].finditer(title.text)):
@@ -167,7 +172,7 @@ class Markers:
                 title.cut(start, end)
 
     def _cut_bare_grade(self, title: Title) -> str | None:
-        rated = title.words & self._sets["energy_rated"] or _ELECTRICAL.search(title.text)
+        rated = self._names(title, "energy_rated") or _ELECTRICAL.search(title.text)
         for match in reversed(list(_BARE_GRADE.finditer(title.text))):
             start, end = match.span()
             written = title.original[start:end]

@@ -11,6 +11,7 @@ import msgspec
 
 from feeds.envelopes import read_envelope, read_next_url
 from feeds.fields import Findings
+from feeds.formats import unknown_format
 from feeds.item_rules import Draft
 from feeds.limits import MAX_DEPTH, MAX_ITEM_BYTES, MAX_ITEMS, MB
 from feeds.options import ReadOptions
@@ -60,6 +61,8 @@ class JsonPage(Page):
         source.require_utf8()
         document = _parse(source)
         fields = {name: _envelope_value(document, name) for name in _FIELDS}
+        if document.items is None and not any(fields.values()):
+            raise unknown_format("JSON with no feed envelope")
         self.problems = []
         self.envelope = read_envelope(fields, options, self.problems)
         if document.items is None:
@@ -160,6 +163,8 @@ def _syntax_error(complaint: str, source: Source, content: mmap.mmap) -> FeedErr
         line = source.line_at(source.size)
         return refusal("feed_truncated", f"The JSON is cut off at line {line}.")
     offset = source.start + int(place[2])
+    if place[1] == "trailing characters" and b"\n{" in content[offset - 2 : offset + 1]:
+        return unknown_format("JSON Lines")
     near = quote(content[max(offset - 30, 0) : offset + 30].decode(errors="ignore"))
     message = f"Line {source.line_at(offset)} is not valid JSON: {place[1]} near {near}."
     return refusal("json_invalid", message)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import islice
 from typing import IO, NamedTuple
+from unicodedata import normalize
 
 from feeds.formats import unknown_format
 from feeds.limits import MAX_ITEM_BYTES, MB
@@ -30,7 +31,7 @@ class Column(NamedTuple):
 
 
 def _column(header: str) -> Column:
-    name, _, parts = header.lower().strip().rstrip(")").partition("(")
+    name, _, parts = normalize("NFKC", header).lower().strip().rstrip(")").partition("(")
     words = [_BETWEEN_WORDS.sub("_", w.strip()) for w in (name, *parts.split(":")) if parts or w]
     return Column(_PREFIX.sub("", words[0]) if words else "", tuple(words[1:]))
 

@@ -131,6 +131,12 @@ class XmlStream:
 
     def _feed_next(self) -> bool:
         if self._unharvested > MAX_ITEM_BYTES:
+            try:
+                self._feed(None)
+            except FeedError as error:
+                # After a bare ampersand the parser reads on, waiting for a semicolon.
+                if error.problem.code == "xml_bare_ampersand":
+                    raise
             message = f"An element is over the limit of {MAX_ITEM_BYTES // MB} MB."
             raise refusal("element_too_large", message)
         chunk = next(self._chunks, None)

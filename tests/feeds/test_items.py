@@ -50,6 +50,10 @@ SAME_AS_CLEAN = {
         {"identifiers": {"gtin": 4007319499194}},
         {"identifiers": {"gtin": "400-73194 99194"}},
     ),
+    "a barcode from a data frame": (
+        {"identifiers": {"gtin": 4007319499194.0}},
+        {"identifiers": {"gtin": "4007319499194"}},
+    ),
     "a number as text": (
         {"attributes": {"storage_gb": "256"}, "stock": "3"},
         {"attributes": {"storage_gb": 256.0}, "stock": 3},
@@ -197,6 +201,13 @@ def test_descriptions_are_sanitised_before_they_are_measured(check):
     assert only_item(check({"description": html})).description == (
         "<p>Solid <b>oak</b> &amp; ash</p>"
     )
+
+
+def test_unclosed_formatting_is_not_multiplied(check):
+    html = "".join(f'<p><b title="{n}>">x' for n in range(500)) + '<table><td colspan="2">y'
+    description = only_item(check({"description": html})).description
+    assert description.count("x") == 500
+    assert '<td colspan="2">y' in description
 
 
 def test_an_item_may_have_its_own_currency(check):

@@ -32,6 +32,8 @@ Dyson V11-Refurbished                         ; ; Dyson V11 ; refurbished
 Pixel 6 [Refurbished - Excellent]             ; ; Pixel 6 ; refurbished
 Pixel 6 - Used - Like New                     ; ; Pixel 6 ; used
 Pixel 8 - Mint - Refurbished                  ; ; Pixel 8 - Mint ; refurbished
+Vitamix 5200 blender Renewed                  ; ; Vitamix 5200 blender ; refurbished
+Moto G84 256GB Denim Used                     ; ; Moto G84 256GB Denim ; used
 Used oak dining table                         ; ; oak dining table ; used
 Oak dining table, used                        ; new ; Oak dining table ; used
 Canon EOS R6 Used Body                        ; ; Canon EOS R6 Body ; used
@@ -41,6 +43,8 @@ Canon EOS R6 (Refurbished)                    ; used ; Canon EOS R6 ; used
 Pixel 6 (Grade B)                             ; ; Pixel 6 ; used B
 Pixel 6 (Grade B) Black                       ; ; Pixel 6 Black ; used B
 Pixel 6 B-Grade                               ; ; Pixel 6 ; used B
+grade a nokia 8 128gb                         ; ; nokia 8 128gb ; used A
+Pixel 6 Grade B 128GB                         ; ; Pixel 6 128GB ; used B
 Grade A Pixel 6                               ; used ; Pixel 6 ; used A
 Pixel 6 Refurbished (grade: a+)               ; ; Pixel 6 ; refurbished A+
 Pixel 6 Grade A/B Black                       ; used ; Pixel 6 Black ; used AB
@@ -92,6 +96,11 @@ Vaqueros efecto usado ; new
 Amber maple syrup Grade A ;
 Eggs Grade A ; new
 Grade A teak bench ;
+Wall clock with silent second hand ; new
+Wall clock, sweep second hand ; new
+Grade A screen for iPhone 12 ;
+Apple cider vinegar Grade A ;
+Remanufactured Canon CL-41 ink cartridge ; new
 Grade 5 titanium bolt ;
 Food grade a silicone mould ;
 Hardware B-Warehouse sign ; new

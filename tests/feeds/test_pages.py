@@ -134,6 +134,11 @@ REFUSED = {
     "debug output": ("string(2) 12\n" + JSON, "text_before_feed", "string(2)"),
     "a bare ampersand": (title_of_second(XML, b"Oak & ash"), "xml_bare_ampersand", "Line 6"),
     "one in an address": (title_of_second(XML, b"?a=1&b=2"), "xml_bare_ampersand", "Line 6"),
+    "one far from any semicolon": (
+        title_of_second(XML, b"Oak & ash") + b" " * (MAX_ITEM_BYTES + 200_000),
+        "xml_bare_ampersand",
+        "Line 6",
+    ),
     "an HTML entity": (
         b"\n\n" + title_of_second(XML, b"Caf&eacute;"),
         "xml_undefined_entity",
@@ -195,6 +200,8 @@ def test_a_refusal_names_its_cause(name):
         "<rss><channel><item><title>A post</title></item></channel></rss>",
         "name,cost\nChair,5\n",
         json.dumps([ITEM]),
+        json.dumps({"products": [ITEM]}),
+        f"{json.dumps(ITEM)}\n{json.dumps(SECOND)}\n",
     ],
 )
 def test_another_format_is_refused_with_the_list_of_ours(content):
