@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, delete, func, select, type_coerce
 
 from app.catalog.tables import offers, price_points
 from app.catalog.writing import CatalogWrite
-from app.database.bulk import among, insert_rows, update_rows
+from app.database.bulk import among, insert_rows, stored, update_rows
 from app.database.schema import to_micros
 
 REFERENCE_PERIOD = timedelta(days=30)
@@ -45,16 +45,23 @@ def record_price_changes(write: CatalogWrite, changes: Sequence[PriceChange]) ->
     """Add to these offers' histories, and note which of the new prices are drops."""
     if not changes:
         return
-    changed = among(price_points.c.offer_id, (change.offer_id for change in changes))
-    write.connection.execute(delete(price_points).where(changed, price_points.c.at == write.now))
+    ids = [change.offer_id for change in changes]
+    same_moment = among(price_points.c.offer_id, ids) & (price_points.c.at == write.now)
+    write.connection.execute(delete(price_points).where(same_moment))
+    # Another host's clock may be ahead of ours, and a history must stay in order.
+    ahead = select(offers.c.id, stored(offers.c.price_since)).where(
+        among(offers.c.id, ids), offers.c.price_since > write.now
+    )
+    later = {offer_id: since + 1 for offer_id, since in write.connection.execute(ahead)}
     earlier = _recent_prices(write, [change.offer_id for change in changes if change.price])
     now = to_micros(write.now)
-    rows = [
-        (_reference(price, earlier[offer_id, currency, second_hand]), now, offer_id)
-        for offer_id, price, currency, second_hand in changes
-    ]
-    update_rows(write.connection, offers, ("reference_price", "price_since"), rows)
-    record_first_prices(write, changes)
+    references, points = [], []
+    for offer_id, price, currency, worn in changes:
+        at = later.get(offer_id, now)
+        references.append((_reference(price, earlier[offer_id, currency, worn]), at, offer_id))
+        points.append((offer_id, at, price, currency, worn))
+    update_rows(write.connection, offers, ("reference_price", "price_since"), references)
+    insert_rows(write.connection, price_points, _POINT_COLUMNS, points)
 
 
 def _reference(price: int | None, earlier: list[int]) -> int | None:

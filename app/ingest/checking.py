@@ -30,14 +30,17 @@ class Checked(NamedTuple):
 
 
 def check_batch(checker: Checker, batch: Unchecked) -> Checked:
-    external_ids, all_problems, valid = [], [], []
-    for raw, position, fingerprint in zip(*batch, strict=True):
-        item, problems = checker.check(raw, position)
-        all_problems += problems
-        external_ids.append(item.external_id if item else None)
-        if item:
-            valid.append(incoming(item, fingerprint, problems, checker.envelope))
-    return Checked(external_ids, all_problems, msgspec.msgpack.encode(valid))
+    results = list(checker.check_all(batch.raws, batch.positions))
+    valid = [
+        incoming(item, fingerprint, problems, checker.envelope)
+        for (item, problems), fingerprint in zip(results, batch.fingerprints, strict=True)
+        if item
+    ]
+    return Checked(
+        [item.external_id if item else None for item, _ in results],
+        [problem for _, problems in results for problem in problems],
+        msgspec.msgpack.encode(valid),
+    )
 
 
 class Checkers:
