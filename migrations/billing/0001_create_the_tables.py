@@ -19,6 +19,7 @@ def upgrade() -> None:
         sa.Column("daily", sa.BigInteger(), nullable=True),
         sa.Column("monthly", sa.BigInteger(), nullable=True),
         sa.Column("last_rate", sa.BigInteger(), nullable=True),
+        sa.Column("last_rate_on", sa.Date(), nullable=True),
         sa.Column("mailed", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("merchant_id", name=op.f("pk_budgets")),
     )
