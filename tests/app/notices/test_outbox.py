@@ -1,0 +1,132 @@
+import ssl
+
+import pytest
+from aiosmtpd.smtp import AuthResult
+
+from app.notices.outbox import prune_outbox, queue_mail, send_again
+from app.notices.sending import send_due_mail
+from tests.support.installation import on_both_databases
+from tests.support.mail_server import running_mail_server
+from tests.support.pulling import queued_mail
+from tests.support.services import free_port
+
+
+@pytest.fixture
+def port():
+    return free_port()
+
+
+@pytest.fixture
+def smtp_url():
+    return "smtp://127.0.0.1"
+
+
+@pytest.fixture
+def more_settings(smtp_url, port):
+    return {
+        "smtp_url": smtp_url and f"{smtp_url}:{port}",
+        "mail_from": "Hind <no-reply@hind.example>",
+    }
+
+
+def queue(runtime, to="anu@shop.example", subject="Hello", body="Text", **options):
+    with runtime.db.writing() as connection:
+        queue_mail(connection, to, subject, body, runtime.now(), **options)
+
+
+def sent(runtime, port, **options):
+    with running_mail_server(port, **options) as mailbox:
+        send_due_mail(runtime)
+        send_due_mail(runtime)
+    return mailbox
+
+
+@on_both_databases
+def test_mail_is_sent_once_and_only_if_its_cause_commits(runtime, port):
+    with pytest.raises(ZeroDivisionError), runtime.db.writing() as connection:
+        queue_mail(connection, "anu@shop.example", "Never", "Text", runtime.now())
+        raise ZeroDivisionError
+    link = f"<https://hind.example/alerts/stop/{'a' * 150}>"
+    for _ in range(2):
+        queue(
+            runtime, subject="Kõrvad", body="Õun\n.\n", headers={"List-Unsubscribe": link}, key="k"
+        )
+    (message,) = sent(runtime, port).messages
+    assert (message["From"], message["Subject"]) == ("Hind <no-reply@hind.example>", "Kõrvad")
+    assert message.get_content().splitlines() == ["Õun", "."]
+    assert dict(message.raw_items())["List-Unsubscribe"] == link
+
+
+@pytest.mark.parametrize("text", ["A\r\nBcc: x@y.example", "=?utf-8?q?A=0D=0ABcc:_x@y.example?="])
+def test_text_cannot_add_a_header_or_a_recipient(runtime, port, text):
+    queue(runtime, subject=text)
+    queue(runtime, to="anu@shop.example, x@y.example")
+    mailbox = sent(runtime, port)
+    assert mailbox.recipients == ["anu@shop.example"]
+    assert "Bcc" not in mailbox.messages[0]
+    assert "not an email address" in queued_mail(runtime)[1].last_error
+
+
+@on_both_databases
+def test_mail_waits_for_a_server_that_is_down(runtime, clock, port):
+    queue(runtime)
+    send_due_mail(runtime)
+    assert sent(runtime, port).messages == []
+    clock.advance(minutes=1)
+    assert len(sent(runtime, port).messages) == 1
+    assert [(mail.attempts, mail.sent_at) for mail in queued_mail(runtime)] == [(2, clock())]
+
+
+def test_a_refused_recipient_holds_no_other_mail_back(runtime, clock, port):
+    for name in ("gone", "busy", "anu"):
+        queue(runtime, to=f"{name}@shop.example")
+    with running_mail_server(port) as mailbox:
+        mailbox.refusals = {"gone@shop.example": "550 Unknown", "busy@shop.example": "451 Later"}
+        send_due_mail(runtime)
+        mailbox.refusals = {}
+        clock.advance(hours=1)
+        send_due_mail(runtime)
+    assert mailbox.recipients == ["anu@shop.example", "busy@shop.example"]
+
+
+def test_mail_is_given_up_after_three_days_and_can_be_sent_again(runtime, clock, port):
+    queue(runtime)
+    clock.advance(days=3)
+    send_due_mail(runtime)
+    (mail,) = queued_mail(runtime)
+    assert (mail.due_at, mail.sent_at) == (None, None)
+    with runtime.db.writing() as connection:
+        send_again(connection, mail.id, clock())
+    assert len(sent(runtime, port).messages) == 1
+    clock.advance(days=91)
+    prune_outbox(runtime)
+    assert queued_mail(runtime) == []
+
+
+@pytest.mark.filterwarnings("ignore:Session.login_data")
+@pytest.mark.parametrize(
+    "smtp_url", ["smtp://anu:p%40ss@127.0.0.1", "smtps://anu:p%40ss@127.0.0.1"]
+)
+@pytest.mark.parametrize(("name", "delivered"), [("127.0.0.1", 1), ("other.example", 0)])
+def test_a_password_goes_only_over_verified_tls(
+    runtime, port, trusted_authority, smtp_url, name, delivered
+):
+    context, logins = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH), []
+    trusted_authority.issue_cert(name).configure_cert(context)
+    implicit = smtp_url.startswith("smtps")
+    queue(runtime)
+    mailbox = sent(
+        runtime,
+        port,
+        authenticator=lambda *given: logins.append(tuple(given[-1])) or AuthResult(success=True),
+        auth_require_tls=not implicit,
+        **{"ssl_context" if implicit else "tls_context": context},
+    )
+    assert (len(mailbox.messages), logins) == (delivered, [(b"anu", b"p@ss")] * delivered)
+
+
+@pytest.mark.parametrize("smtp_url", [None])
+def test_without_a_server_mail_stays_in_the_outbox(runtime):
+    queue(runtime)
+    send_due_mail(runtime)
+    assert [(mail.attempts, mail.sent_at) for mail in queued_mail(runtime)] == [(0, None)]
