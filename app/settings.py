@@ -73,6 +73,15 @@ class Settings(BaseSettings):
     def _without_trailing_slash(cls, url: str) -> str:
         return url.rstrip("/")
 
+    @field_validator("markers_file")
+    @classmethod
+    def _a_marker_vocabulary(cls, path: Path | None) -> Path | None:
+        if path:
+            from feeds.marker_vocabulary import read_vocabulary
+
+            read_vocabulary(path)
+        return path
+
     @field_validator("database_url")
     @classmethod
     def _postgresql_only(cls, url: SecretStr | None) -> SecretStr | None:
