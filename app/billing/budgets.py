@@ -4,7 +4,18 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, Connection, ScalarSelect, bindparam, cast, func, select, update
+from sqlalchemy import (
+    BigInteger,
+    Case,
+    Connection,
+    ScalarSelect,
+    bindparam,
+    case,
+    cast,
+    func,
+    select,
+    update,
+)
 
 from app.billing.reasons import Reason
 from app.billing.tables import budgets, daily_totals
@@ -21,6 +32,12 @@ class Limit(NamedTuple):
     period: str
     amount: int
     spent: int
+    last_rate: int | None  # of the period's latest click
+
+    @property
+    def is_reached(self) -> bool:
+        """Whether too little is left for another click like the last."""
+        return self.spent + (self.last_rate or 1) > self.amount
 
 
 @dataclass(frozen=True)
@@ -29,23 +46,27 @@ class Budget:
     monthly: int | None
     spent_today: int
     spent_this_month: int
-    last_rate: int | None = None
+    last_rate_today: int | None = None
+    last_rate_this_month: int | None = None
 
     @property
     def limits(self) -> list[Limit]:
-        both = (DAILY, self.daily, self.spent_today), (MONTHLY, self.monthly, self.spent_this_month)
-        return [Limit(period, most, spent) for period, most, spent in both if most is not None]
+        both = (
+            (DAILY, self.daily, self.spent_today, self.last_rate_today),
+            (MONTHLY, self.monthly, self.spent_this_month, self.last_rate_this_month),
+        )
+        return [
+            Limit(period, most, spent, rate)
+            for period, most, spent, rate in both
+            if most is not None
+        ]
 
     def covers(self, rate: int) -> bool:
         return all(limit.spent + rate <= limit.amount for limit in self.limits)
 
-    def has_reached(self, limit: Limit) -> bool:
-        """Whether too little is left for another click like the last."""
-        return limit.spent + (self.last_rate or 1) > limit.amount
-
     @property
     def is_spent(self) -> bool:
-        return any(map(self.has_reached, self.limits))
+        return any(limit.is_reached for limit in self.limits)
 
 
 def _spent_since(first_day: str) -> ScalarSelect[Any]:
@@ -60,12 +81,17 @@ def _spent_since(first_day: str) -> ScalarSelect[Any]:
     )
 
 
+def _last_rate_since(first_day: str) -> Case[Any]:
+    return case((budgets.c.last_rate_on >= bindparam(first_day), budgets.c.last_rate))
+
+
 _BUDGETS = select(
     budgets.c.daily,
     budgets.c.monthly,
     _spent_since("today"),
     _spent_since("month"),
-    budgets.c.last_rate,
+    _last_rate_since("today"),
+    _last_rate_since("month"),
 )
 _OF_MERCHANT = Prepared(_BUDGETS.where(budgets.c.merchant_id == bindparam("merchant")))
 _NOTE_RATE = Prepared(update(budgets).where(budgets.c.merchant_id == bindparam("merchant")))
@@ -104,8 +130,8 @@ def set_budget(runtime: Runtime, merchant_id: int, daily: int | None, monthly: i
 def hold_against_budget(connection: Connection, merchant_id: int, rate: int, today: date) -> bool:
     """Whether the merchant can pay for a click. Call it inside `writing`."""
     budget = _stored_budget(connection, merchant_id, today)
-    if budget and budget.last_rate != rate:
-        _NOTE_RATE.run(connection, merchant=merchant_id, last_rate=rate)
+    if budget and budget.last_rate_today != rate:
+        _NOTE_RATE.run(connection, merchant=merchant_id, last_rate=rate, last_rate_on=str(today))
     return budget is None or budget.covers(rate)
 
 

@@ -11,11 +11,14 @@ from app.runtime import Runtime
 
 
 def mail_budget_notice(
-    runtime: Runtime, main: Connection, merchant_id: int, limit: Limit, reached: bool, key: str
+    runtime: Runtime, main: Connection, merchant_id: int, limit: Limit, key: str
 ) -> None:
+    reached = limit.is_reached
     renewal = "at midnight UTC" if limit.period == DAILY else "on the first of next month (UTC)"
     outlook = (
-        "Shoppers do not see your offers" if reached else "Once it is spent, your offers are hidden"
+        "What is left pays for no further click, so your offers are hidden"
+        if reached
+        else "Once it is spent, your offers are hidden"
     )
     subject = f"Your {limit.period} budget is {'spent' if reached else 'nearly spent'}"
     body = (

@@ -125,8 +125,9 @@ def _next_draft(runtime: Runtime, merchant: Row[Any, Any]) -> dict[str, Any] | N
         end = datetime.combine(month_after(month), time.min, UTC)
         if now < end:
             return None
-        last = connection.scalar(select(func.max(ledger.c.id)).where(unstated, ledger.c.at < end))
-        lines = lines_between(connection, merchant.id, first.id, last or first.id)
+        in_month = select(func.max(ledger.c.id)).where(unstated, ledger.c.at < end)
+        last = connection.execute(in_month).scalar_one()
+        lines = lines_between(connection, merchant.id, first.id, last)
     exact_total = sum(line.subtotal for line in lines)
     return {
         "merchant_id": merchant.id,

@@ -98,7 +98,9 @@ budgets = Table(
     Column("merchant_id", Id, primary_key=True, autoincrement=False),
     Column("daily", BigInteger),
     Column("monthly", BigInteger),
-    Column("last_rate", BigInteger),  # of the latest click that was held against the budget
+    # Of the latest click that was held against the budget.
+    Column("last_rate", BigInteger),
+    Column("last_rate_on", Date),
     Column("mailed", Json),  # the notices in force that are in the outbox already
 )
 

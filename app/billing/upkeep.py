@@ -17,22 +17,16 @@ from app.tasks.requests import run_soon
 WARNING_PERCENT = 80
 
 
-def announce(runtime: Runtime) -> bool:
-    """Hide the merchants whose budget is spent, show the others, and send budget mail.
-
-    Return whether any merchant was hidden or shown.
-    """
+def announce(runtime: Runtime) -> None:
+    """Hide the merchants whose budget is spent, show the others, and send budget mail."""
     with runtime.billing_db.lock("budgets"):
         today = runtime.now().date()
         standing = every_budget(runtime, today)
-        flipped = _mark_spent(
-            runtime, {m for m, (budget, _) in standing.items() if budget.is_spent}
-        )
+        _mark_spent(runtime, {m for m, (budget, _) in standing.items() if budget.is_spent})
         for merchant_id, (budget, mailed) in standing.items():
             due = _notices(merchant_id, budget, today)
             if any(key not in mailed for key in due):
-                _mail(runtime, merchant_id, budget, due, mailed)
-    return flipped
+                _mail(runtime, merchant_id, due, mailed)
 
 
 def close_books(runtime: Runtime) -> int:
@@ -56,11 +50,11 @@ def publish_statements(runtime: Runtime) -> int:
     return issued
 
 
-def _mark_spent(runtime: Runtime, spent: set[int]) -> bool:
+def _mark_spent(runtime: Runtime, spent: set[int]) -> None:
     with runtime.db.reading() as connection:
         marked = set(connection.scalars(select(merchants.c.id).where(merchants.c.budget_spent)))
     if marked == spent:
-        return False
+        return
     with runtime.db.writing() as connection:
         connection.execute(
             update(merchants)
@@ -68,14 +62,13 @@ def _mark_spent(runtime: Runtime, spent: set[int]) -> bool:
             .values(budget_spent=among(merchants.c.id, spent))
         )
         run_soon(connection, "settle", runtime.now())
-    return True
 
 
 def _notices(merchant_id: int, budget: Budget, today: date) -> dict[str, Limit]:
     """The notices in force, each under a key that is new when the period or the limit is."""
     notices = {}
     for limit in budget.limits:
-        reached = budget.has_reached(limit)
+        reached = limit.is_reached
         # A budget of nothing is a pause that the merchant chose.
         if limit.amount and (reached or limit.spent * 100 >= limit.amount * WARNING_PERCENT):
             period = f"{today}" if limit.period == DAILY else f"{today:%Y-%m}"
@@ -84,14 +77,11 @@ def _notices(merchant_id: int, budget: Budget, today: date) -> dict[str, Limit]:
     return notices
 
 
-def _mail(
-    runtime: Runtime, merchant_id: int, budget: Budget, due: dict[str, Limit], mailed: list[str]
-) -> None:
+def _mail(runtime: Runtime, merchant_id: int, due: dict[str, Limit], mailed: list[str]) -> None:
     with runtime.db.writing() as connection:
         for key, limit in due.items():
             if key not in mailed:
-                reached = budget.has_reached(limit)
-                mail_budget_notice(runtime, connection, merchant_id, limit, reached, key)
+                mail_budget_notice(runtime, connection, merchant_id, limit, key)
     # After a crash just here, the outbox knows the keys and sends nothing twice.
     with runtime.billing_db.writing() as connection:
         connection.execute(

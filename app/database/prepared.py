@@ -35,6 +35,10 @@ class Prepared:
             cursor = driver.execute(sql, constants | values)
             rows = list(map(list, cursor.fetchall())) if cursor.description else []
         except dialect.loaded_dbapi.Error as error:
+            if dialect.is_disconnect(error, driver, None):
+                # The pool's other connections went the same way.
+                connection.invalidate()
+                connection.engine.dispose()
             raise DBAPIError.instance(sql, None, error, dialect.loaded_dbapi.Error) from error
         for place, decode in self._decoders:
             for row in rows:

@@ -4,7 +4,7 @@ import re
 
 from flask import abort, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import ColumnElement, func, or_, select, true
+from sqlalchemy import ColumnElement, or_, select, true
 
 from app.catalog.addresses import listing_path
 from app.catalog.decisions import deciding, split, undo
@@ -16,6 +16,7 @@ from app.database.paging import Page, newest_first, oldest_first
 from app.merchants.tables import merchants
 from app.notices.audit import Event
 from app.web.admin.differences import Comparison, Side, marked_words, read_sides
+from app.web.admin.lookups import current_listing_id
 from app.web.admin.match_review import SAME, decide
 from app.web.arguments import (
     back_to,
@@ -33,6 +34,7 @@ from feeds.identifiers import canonical_gtin
 from matching.terms import terms
 
 _NUMBER_OR_URL = re.compile(r"(?:\S*/(?:p|listings)/)?([0-9]{1,18})(?:[/?#]\S*)?")
+_LONGEST_QUERY = 300
 _MOST_FOUND, _MOST_TERMS, _OFFERS_PER_PAGE = 20, 12, 200
 
 
@@ -133,10 +135,10 @@ def _found(text: str) -> list[Side]:
     with runtime().db.reading() as connection:
         if gtin := canonical_gtin(text):
             ids += listings_with_gtin(connection, gtin)
-        if named := _NUMBER_OR_URL.fullmatch(text):
-            current = select(func.coalesce(listings.c.merged_into, listings.c.id))
-            ids += connection.scalars(current.where(listings.c.id == int(named[1])))
-        if not ids and (words := terms(text[:300])[:_MOST_TERMS]):
+        named = _NUMBER_OR_URL.fullmatch(text[:_LONGEST_QUERY])
+        if named and (listing_id := current_listing_id(connection, int(named[1]))):
+            ids.append(listing_id)
+        if not ids and (words := terms(text[:_LONGEST_QUERY])[:_MOST_TERMS]):
             ids = product_words(runtime()).nearest(words, _MOST_FOUND)
         sides = read_sides(connection, ids)
     # The index may be a moment behind a merge.

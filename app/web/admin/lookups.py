@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from flask import abort, g
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select
 
+from app.catalog.tables import listings
 from app.database.bulk import among
 from app.merchants.tables import merchants
 from app.web.current import runtime
@@ -23,6 +24,12 @@ def merchant_names(ids: Iterable[int | None]) -> dict[int, str]:
     with runtime().db.reading() as connection:
         rows = connection.execute(query.where(among(merchants.c.id, set(filter(None, ids)))))
         return {row.id: row.name for row in rows}
+
+
+def current_listing_id(connection: Connection, listing_id: int) -> int | None:
+    """The listing's own, or that of the one it was merged into."""
+    current = select(func.coalesce(listings.c.merged_into, listings.c.id))
+    return connection.scalar(current.where(listings.c.id == listing_id))
 
 
 def queue_length(count: Callable[[Connection], int | None]) -> Callable[[], int]:

@@ -2,16 +2,16 @@
 
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from app.catalog.decisions import deciding, keep_apart, merge
 from app.catalog.reviews import count_reviews, kept_apart, open_reviews
-from app.catalog.tables import listings, reviews
+from app.catalog.tables import reviews
 from app.catalog.writing import CatalogWrite
 from app.errors import Refusal
 from app.notices.audit import Event
 from app.web.admin.differences import Comparison, marked_words, read_sides
-from app.web.admin.lookups import queue_length
+from app.web.admin.lookups import current_listing_id, queue_length
 from app.web.arguments import as_id, counted, id_argument, next_page_url
 from app.web.audited import note
 from app.web.back_office import admin, in_menu
@@ -86,10 +86,7 @@ def _is_open(write: CatalogWrite, pair: tuple[int, int]) -> bool:
 
 
 def _answer(write: CatalogWrite, pair: tuple[int, int], answer: str) -> bool:
-    current = select(func.coalesce(listings.c.merged_into, listings.c.id))
-    a, b = (
-        write.connection.execute(current.where(listings.c.id == end)).scalar_one() for end in pair
-    )
+    a, b = (current_listing_id(write.connection, end) or end for end in pair)
     if a == b:
         return True  # earlier answers of this page have joined them
     if answer == SAME and any(other == b for _, _, other in kept_apart(write.connection, [a])):

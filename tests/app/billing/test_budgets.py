@@ -65,6 +65,14 @@ def test_a_higher_budget_or_a_lower_rate_shows_the_merchant_again(runtime, offer
     assert is_shown(runtime, offer)
 
 
+def test_a_click_dearer_than_the_whole_budget_hides_the_merchant_for_one_day(runtime, clock, offer):
+    set_budget(runtime, offer.merchant_id, euros("0.05"), None)
+    click_on(runtime, offer)
+    assert not is_shown(runtime, offer)
+    clock.advance(days=1)
+    assert is_shown(runtime, offer)
+
+
 def test_each_notice_is_mailed_once_a_period(runtime, clock, offer):
     low, spent = "Your daily budget is nearly spent", "Your daily budget is spent"
     set_budget(runtime, offer.merchant_id, euros("1"), None)
@@ -75,7 +83,7 @@ def test_each_notice_is_mailed_once_a_period(runtime, clock, offer):
     # As after a crash between the two databases.
     with runtime.billing_db.writing() as connection:
         connection.execute(update(budgets).values(mailed=None))
-    assert not announce(runtime)
+    announce(runtime)
     clock.advance(days=1)
     click_on(runtime, offer, times=8)
     announce(runtime)

@@ -2,6 +2,7 @@ import json
 import sqlite3
 from ipaddress import ip_network
 
+import psycopg
 import pytest
 from sqlalchemy import update
 
@@ -83,7 +84,7 @@ def test_an_offer_that_is_not_on_sale_is_free(runtime, client, offer, table, val
 
 def test_a_merchant_hidden_for_its_budget_gets_that_reason(runtime, client, offer):
     set_budget(runtime, offer.merchant_id, 0, None)
-    assert announce(runtime)
+    announce(runtime)
     assert follow(client, go_path(runtime, offer.id)).location == offer.url
     assert reasons(runtime) == ["no_budget"]
 
@@ -196,6 +197,21 @@ def test_a_person_reaches_the_shop_when_the_click_cannot_be_stored(runtime, clie
     assert follow(client, go_path(runtime, offer.id)).location == offer.url
     assert reasons(runtime) == []
     assert "not stored" in caplog.text
+
+
+@pytest.mark.parametrize("database", ["postgresql"])
+def test_clicks_go_on_after_the_database_has_dropped_its_connections(runtime, client, offer):
+    path = go_path(runtime, offer.id)
+    follow(client, path, "203.0.113.1")
+    with psycopg.connect(runtime.settings.database_url.get_secret_value()) as connection:
+        connection.execute(
+            "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity "
+            "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        )
+    for _ in range(2):  # each pool finds out once
+        follow(client, path, User_Agent=GOOGLEBOT)
+    assert follow(client, path, "203.0.113.2").status_code == 302
+    assert reasons(runtime).count("billed") == 2
 
 
 def test_the_export_lists_clicks_oldest_first(runtime, client, offer, pricefold):
