@@ -79,6 +79,8 @@ def _explained(error: Any) -> str:
         return f"{quote(error.instance)} is not an ISO {where[-2]} code."
     if where[-1] == "anyOf" and isinstance(error.instance, dict):
         return "None of the alternatives, of which this object needs at least one, is present."
+    if where[-1] == "contains":
+        return "An indexed catalogue needs a product_index, product_documents or partition."
     if error.message.startswith("False schema"):
         return "This field is not allowed here."
     message = error.message if len(error.message) < 300 else f"…{error.message[-200:]}"
