@@ -23,19 +23,19 @@ from app.web.shop.additions import add_to_listing_page
 log = logging.getLogger(__name__)
 
 
-class _Courier:
+class Courier:
     """Collects offers while an earlier write is waiting, so that no queue builds up."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._thread = ThreadPoolExecutor(1, "stale-offers")
+        self.thread = ThreadPoolExecutor(1, "stale-offers")
         self._guard = threading.Lock()
         self._by_feed: defaultdict[int, set[int]] = defaultdict(set)
 
     def add(self, offers: Sequence[Offer]) -> None:
         with self._guard:
             if not self._by_feed:
-                self._thread.submit(self._deliver)
+                self.thread.submit(self._deliver)
             for offer in offers:
                 self._by_feed[offer.feed_id].add(offer.id)
 
@@ -64,7 +64,7 @@ def ask_about_stale(connection: Connection, listing: Listing, offers: Sequence[O
         and (now - offer.checked_at).total_seconds() >= max_ages[offer.feed_id]
     ]
     if stale:
-        runtime().shared(_Courier).add(stale)
+        runtime().shared(Courier).add(stale)
 
 
 def install(app: Flask) -> None:

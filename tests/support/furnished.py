@@ -67,16 +67,15 @@ def furnished(runtime, clock, log_in, own_shop):
     owner.post("/portal/clicks/disputes", data={"click": [1, 2], "note": SCRIPT})
     owner.post("/portal/tokens", data={"name": SCRIPT, "scope": "feeds"})
     owner.post(f"/portal/feeds/{feed_id}/push", data={"url": f"{own_shop.origin}/{MARK}"})
-    trial = owner.post(
-        "/portal/feeds/new", data={"url": own_shop.feed_url, "action": "test"} | auth
-    )
-    check = owner.post("/portal/skumd", data={"url": f"{own_shop.origin}/{MARK}/sku.md"})
-    run_due_work(runtime)
     clock.advance(days=25)
     close_books(runtime)
     for client in owner, admin:
         client.renew_login()
     owner.post(f"/portal/feeds/{feed_id}/pull")
+    trial = owner.post(
+        "/portal/feeds/new", data={"url": own_shop.feed_url, "action": "test"} | auth
+    )
+    check = owner.post("/portal/skumd", data={"url": f"{own_shop.origin}/{MARK}/sku.md"})
     run_due_work(runtime)
 
     arguments = {name: _first_id(runtime, table) for name, table in _TABLE_OF.items()}

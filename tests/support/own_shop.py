@@ -1,54 +1,48 @@
 """A merchant's own site on loopback, for tests that act as that merchant."""
 
 import json
-import threading
 
 import pytest
 from sqlalchemy import select
-from werkzeug import Request, Response
-from werkzeug.serving import make_server
 
 from app.jobs.lanes import run_due_work
 from app.merchants.api_tokens import SCOPES, create_token
 from app.merchants.tables import feeds
 from tests.support.catalogue import feed_document
+from tests.support.shop_server import Answer
 
 
 class OwnShop:
-    """Serves `items` as a feed, and hands POSTs to `answer`."""
+    """Serves `items` as a feed, and hands requests for quotes to `answer`."""
 
-    def __init__(self):
+    def __init__(self, server):
         self.slug, self.items, self.envelope = "acme", [], {}
         self.demands = {}  # headers without which the feed answers 401
-        self.answer = lambda request: Response(status=404)
-        self.posts = []
+        self.answer, self.posts = None, []
+        self.origin = server.origin
+        self.feed_url = server.answer("/feed.json", self._feed)
+        self.quotes_url = server.answer("/quotes", self._quotes)
 
-    def serve(self, request):
-        if request.method == "POST":
-            self.posts.append((request.headers, request.get_data()))
-            return self.answer(request)
+    def _feed(self, request):
         if any(request.headers.get(name) != value for name, value in self.demands.items()):
-            return Response(status=401)
-        document = feed_document(self.slug, self.items, **self.envelope)
-        return Response(json.dumps(document), mimetype="application/json")
+            return Answer(status=401)
+        return Answer(json.dumps(feed_document(self.slug, self.items, **self.envelope)).encode())
+
+    def _quotes(self, request):
+        self.posts.append((request.headers, request.body))
+        return self.answer(request)
 
 
 @pytest.fixture
-def own_shop():
-    shop = OwnShop()
-    server = make_server("127.0.0.1", 0, Request.application(shop.serve), threaded=True)
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    shop.origin = f"http://127.0.0.1:{server.server_port}"
-    shop.feed_url = f"{shop.origin}/feed.json"
-    yield shop
-    server.shutdown()
+def own_shop(shop_server):
+    return OwnShop(shop_server)
 
 
 def add_feed(runtime, merchant_client, shop, items, **form):
     """Register the shop's feed in the portal, let it be pulled, and return its id."""
     shop.items = items
     response = merchant_client.post("/portal/feeds/new", data={"url": shop.feed_url} | form)
-    assert response.status_code == 303, response.text
+    assert response.status_code == 303
     run_due_work(runtime)
     with runtime.db.reading() as connection:
         return connection.scalar(select(feeds.c.id).where(feeds.c.url == shop.feed_url))

@@ -12,7 +12,7 @@ from app.billing.click_log import ClickFilter, clicks_page
 from app.billing.reasons import Reason
 from app.catalog.addresses import public_id
 from app.merchants.api_tokens import CLICKS
-from app.web.api.operations import Before, PageSize, Token, operation
+from app.web.api.operations import Before, PageSize, Token, filled, operation
 from app.web.current import runtime
 from feeds.money import to_text
 
@@ -60,17 +60,13 @@ def list_clicks(token: Token, query: ClickQuery) -> Clicks:
 
 def _click(row: Row[Any]) -> Click:
     reason = Reason(row.reason)
-    return Click(
-        row.id,
-        row.at,
-        row.external_id,
-        row.title,
-        public_id(row.listing_id),
-        reason == Reason.BILLED,
-        reason,
-        reason.sentence,
-        row.repeat_of,
-        to_text(row.amount),
-        CURRENCY,
-        row.dispute_state,
+    return filled(
+        Click,
+        row,
+        listing=public_id(row.listing_id),
+        billable=reason == Reason.BILLED,
+        explanation=reason.sentence,
+        amount=to_text(row.amount),
+        currency=CURRENCY,
+        dispute=row.dispute_state,
     )

@@ -11,7 +11,7 @@ from app.catalog.addresses import public_id
 from app.catalog.offer_standing import Standing, standings_page
 from app.ingest.pull_history import failure_of, pulls_of, report_of
 from app.merchants.api_tokens import FEEDS
-from app.web.api.operations import Before, Id, PageSize, Token, operation
+from app.web.api.operations import Before, Id, PageSize, Token, filled, operation
 from app.web.current import runtime
 from app.web.feed_actions import own_feed
 from feeds.money import to_text
@@ -153,25 +153,20 @@ def problem_of(p: Problem) -> FeedProblem:
 
 def pull_of(row: Row[Any]) -> Pull:
     failure = failure_of(row)
-    return msgspec.convert(row._asdict() | {"failure": failure and problem_of(failure)}, Pull)
+    return filled(Pull, row, failure=failure and problem_of(failure))
 
 
 def _own_offer(standing: Standing) -> OwnOffer:
     offer, path = standing.offer, standing.listing_path
-    return OwnOffer(
-        offer.external_id,
-        offer.title,
-        offer.state,
-        offer.held_since is not None,
-        to_text(offer.price),
-        offer.currency,
-        offer.availability,
-        offer.stock,
-        offer.listing_id and public_id(offer.listing_id),
-        path and runtime().settings.base_url + path,
-        offer.matched_by,
-        standing.why,
-        standing.rank,
-        standing.ranked,
-        to_text(standing.first.price) if standing.first else None,
+    return filled(
+        OwnOffer,
+        offer,
+        removal_held=offer.held_since is not None,
+        price=to_text(offer.price),
+        listing=offer.listing_id and public_id(offer.listing_id),
+        listing_url=path and runtime().settings.base_url + path,
+        why=standing.why,
+        rank=standing.rank,
+        offers_ranked=standing.ranked,
+        first_price=to_text(standing.first.price) if standing.first else None,
     )

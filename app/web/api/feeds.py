@@ -13,7 +13,7 @@ from app.merchants.feed_operations import MAX_INTERVAL_MINUTES, MIN_INTERVAL_MIN
 from app.merchants.feed_secrets import NO_AUTH, Auth
 from app.web import feed_actions
 from app.web.api.diagnostics import Pull, pull_of
-from app.web.api.operations import Id, Token, operation
+from app.web.api.operations import Id, Token, filled, operation
 from app.web.current import runtime
 from app.web.feed_actions import own_feed
 from feeds.item import VERTICALS
@@ -158,15 +158,13 @@ def _current(feed_id: int) -> Feed:
 def _described(rows: list[Row[Any]]) -> list[Feed]:
     with runtime().db.reading() as connection:
         return [
-            msgspec.convert(
-                status.feed._asdict()
-                | {
-                    "next_pull_at": None if status.feed.paused_by else status.feed.next_pull_at,
-                    "pulling": status.busy,
-                    "held_removals": count_held(connection, status.feed.id),
-                    "last_pull": status.last_pull and pull_of(status.last_pull),
-                },
+            filled(
                 Feed,
+                status.feed,
+                next_pull_at=None if status.feed.paused_by else status.feed.next_pull_at,
+                pulling=status.busy,
+                held_removals=count_held(connection, status.feed.id),
+                last_pull=pull_of(status.last_pull) if status.last_pull else None,
             )
             for status in statuses_of(connection, rows)
         ]

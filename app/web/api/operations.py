@@ -73,6 +73,12 @@ def operation(
     return register
 
 
+def filled(shape: type[S], row: Row[Any], **given: Any) -> S:
+    """A Struct with these values, and for its other fields the row's columns of the same name."""
+    names = shape.__struct_fields__  # type: ignore[attr-defined]
+    return shape(**{name: getattr(row, name) for name in names if name not in given}, **given)
+
+
 def read_parameters(given: MultiDict[str, str], shape: type[S]) -> S:
     values = {
         field.name: given.getlist(field.name) if _is_list(field.type) else given[field.name]

@@ -1,5 +1,6 @@
 """Errors as `application/problem+json` (RFC 9457)."""
 
+import math
 from http import HTTPStatus
 
 import msgspec
@@ -7,6 +8,8 @@ from flask import Response
 from werkzeug.exceptions import HTTPException
 
 from app.errors import Refusal
+from app.web.current import runtime
+from app.web.rate_limits import limiter
 
 PROBLEM_JSON = "application/problem+json"
 # What each status means here, and the stable code that goes with it.
@@ -46,6 +49,9 @@ def from_http_error(error: HTTPException) -> Response:
     own_words = error.description != type(error).description and status < 429
     response = problem(status, error.description if own_words else None)
     response.headers.extend(header for header in error.get_headers() if header[0] != "Content-Type")
+    if status == 429 and (limit := limiter.current_limit):
+        wait = limit.window.reset_time - runtime().now().timestamp()
+        response.headers["Retry-After"] = str(math.ceil(wait))
     return response
 
 
