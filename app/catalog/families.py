@@ -1,13 +1,23 @@
 """Listings that differ only in colour, capacity or size."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, bindparam, select, union
+from sqlalchemy import Connection, bindparam, select, union
 
+from app.catalog.search.results import Market
 from app.catalog.tables import LIVE, identifier_links, listings, offers
+from app.catalog.visibility import OFFER_IS_SHOWN, OFFERS_WITH_SELLERS
+from app.database.prepared import Prepared
 
 MOST_RELATIVES = 60
+
+
+class Relative(NamedTuple):
+    id: int
+    vertical: str
+    slug: str
+    title: str
+    attributes: dict[str, Any] | None
 
 
 def _relatives_query() -> Any:
@@ -32,19 +42,30 @@ def _relatives_query() -> Any:
         select(way.limit(MOST_RELATIVES * 4).correlate(None).subquery())
         for way in (by_title, by_merchant, by_brand)
     )
+    on_offer = (
+        select(offers.c.id)
+        .select_from(OFFERS_WITH_SELLERS)
+        .where(offers.c.listing_id == listings.c.id, OFFER_IS_SHOWN)
+        .where(offers.c.country == bindparam("country"), offers.c.currency == bindparam("currency"))
+        .limit(1)
+        .scalar_subquery()
+    )
     return (
-        select(listings)
+        select(*listings.c[Relative._fields])
         .where(listings.c.id.in_(union(*bounded)), listings.c.id != bindparam("listing_id"))
-        .where(listings.c.merged_into.is_(None))
+        .where(listings.c.merged_into.is_(None), on_offer.is_not(None))
         .order_by(listings.c.id)
         .limit(MOST_RELATIVES)
     )
 
 
-_RELATIVES = _relatives_query()
+_RELATIVES = Prepared(_relatives_query())
 
 
-def relatives(connection: Connection, listing: Any) -> Sequence[Row[Any]]:
-    """The rest of a listing's family: by title, a merchant's item group or a brand's word."""
+def relatives(connection: Connection, listing: Any, market: Market) -> list[Relative]:
+    """The rest of a listing's family: by title, a merchant's item group or a brand's word.
+
+    Only those that are on offer in the market.
+    """
     known = {"listing_id": listing.id, "family_key": listing.family_key}
-    return connection.execute(_RELATIVES, known).all()
+    return [Relative(*row) for row in _RELATIVES.run(connection, **known, **market._asdict())]

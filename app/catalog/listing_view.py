@@ -5,10 +5,9 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import BigInteger, Connection, Row, bindparam, select
+from sqlalchemy import BigInteger, Connection, bindparam, select
 
 from app.catalog.addresses import listing_path
-from app.catalog.families import relatives
 from app.catalog.offer_order import in_order
 from app.catalog.search.results import Market
 from app.catalog.tables import LIVE, listings, offer_details, offers
@@ -137,12 +136,6 @@ _DETAILS = Prepared(
         offer_details.c.offer_id.in_([bindparam("pictured"), bindparam("first"), bindparam("last")])
     )
 )
-_ON_OFFER = (
-    select(offers.c.listing_id)
-    .select_from(OFFERS_WITH_SELLERS)
-    .where(OFFER_IS_SHOWN, offers.c.listing_id.in_(bindparam("ids", expanding=True)))
-    .where(offers.c.country == bindparam("country"), offers.c.currency == bindparam("currency"))
-)
 
 
 def read_listing(connection: Connection, listing_id: int) -> Listing | None:
@@ -185,16 +178,6 @@ def details_of(connection: Connection, listing: Listing, market: Market) -> Deta
     if not images and listing.image:
         images = [{"url": listing.image}]
     return Details(description or None, images)
-
-
-def relatives_on_offer(connection: Connection, listing: Listing, market: Market) -> list[Row[Any]]:
-    """The rest of the family, as far as it can be bought in this market."""
-    family = relatives(connection, listing)
-    if not family:
-        return []
-    wanted = {"ids": [relative.id for relative in family], **market._asdict()}
-    on_offer = set(connection.scalars(_ON_OFFER, wanted))
-    return [relative for relative in family if relative.id in on_offer]
 
 
 def listings_with_gtin(connection: Connection, gtin: str) -> list[int]:

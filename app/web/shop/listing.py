@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from werkzeug import Response
 
 from app.catalog.categories.taxonomy import ancestors
+from app.catalog.families import relatives
 from app.catalog.listing_history import history_of
 from app.catalog.listing_view import (
     Listing,
@@ -15,7 +16,6 @@ from app.catalog.listing_view import (
     current_stamp,
     details_of,
     read_listing,
-    relatives_on_offer,
 )
 from app.catalog.offer_order import from_price
 from app.catalog.unit_prices import Measure
@@ -106,7 +106,7 @@ def _render(connection: Connection, view: View, listing: Listing, condition: str
         description=Markup(details.description or ""),
         facts=wording.key_facts(view, listing.vertical, listing.attributes),
         specifications=_specifications(view, listing),
-        switchers=switchers(view, listing, relatives_on_offer(connection, listing, view.market)),
+        switchers=switchers(view, listing, relatives(connection, listing, view.market)),
         offer_count=len(offers),
         condition=condition,
         condition_counts={name: count for name, count in counts.items() if count},

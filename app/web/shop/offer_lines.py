@@ -6,6 +6,7 @@ import msgspec
 
 from app.billing.links import go_path
 from app.catalog.listing_view import Listing, Offer
+from app.catalog.price_history import REFERENCE_PERIOD
 from app.catalog.unit_prices import Measure, declared_measure
 from app.web.shop import wording
 from app.web.shop.view import View
@@ -45,7 +46,8 @@ def _line(view: View, vertical: str, offer: Offer, measure: Measure | None) -> O
     _, is_product = view.gettext, vertical == "products"
     drop = drop_reason = claim = ""
     if vertical != "jobs":
-        reference = offer.reference_price
+        is_recent = view.now - offer.price_since <= REFERENCE_PERIOD
+        reference = offer.reference_price if is_recent else None
         if reference and (percent := (reference - offer.price) * 100 // reference) > 0:
             drop = f"−{percent}%"
             drop_reason = _("Lowest in the 30 days before: {price}", price=view.money(reference))

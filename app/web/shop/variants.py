@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from app.catalog.addresses import listing_path
+from app.catalog.families import Relative
 from app.catalog.listing_view import Listing
 from app.locales.translations import translatable
 from app.web.shop.view import View
@@ -33,13 +34,15 @@ class Option(NamedTuple):
     exact: bool  # nothing else changes with it
 
 
-def switchers(view: View, listing: Listing, relatives: Sequence[Any]) -> dict[str, list[Option]]:
+def switchers(view: View, listing: Listing, others: Sequence[Relative]) -> dict[str, list[Option]]:
     """By heading. Each option leads to the relative that otherwise differs least."""
-    others = [relative for relative in relatives if relative.id != listing.id]
     if not others:
         return {}
     own = _labels(listing)
-    family = [(own, listing), *((_labels(other), other) for other in others)]
+    family: list[tuple[Labels, Any]] = [
+        (own, listing),
+        *((_labels(other), other) for other in others),
+    ]
     found, reachable = {}, {own}
     for axis, heading in enumerate(_AXES):
         nearest: dict[str, tuple[Labels, Any]] = {}

@@ -4,6 +4,7 @@ from sqlalchemy import select, update
 from app.catalog.exports import review_pages
 from app.catalog.families import relatives
 from app.catalog.placement import ask_for_rematch
+from app.catalog.search.results import Market
 from app.catalog.tables import listings
 from app.catalog.upkeep import settle
 from app.merchants.tables import APPROVED, PENDING, merchants
@@ -210,4 +211,6 @@ def test_a_family_is_the_same_product_in_other_colours_and_capacities(runtime):
     import_items(runtime, "a", [item(n, t, gtin=gtin(n + 1)) for n, t in enumerate(titles)])
     with runtime.db.reading() as connection:
         first = connection.execute(select(listings).filter_by(title=titles[0])).one()
-        assert [row.title for row in relatives(connection, first)] == [titles[1]]
+        assert [row.title for row in relatives(connection, first, Market("EE", "EUR"))] == [
+            titles[1]
+        ]

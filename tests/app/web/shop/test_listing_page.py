@@ -67,6 +67,8 @@ def test_only_our_own_history_makes_a_discount(runtime, client, clock):
     assert texts(page, "asked") == ["90,00 € −10% Lowest in the 30 days before: 100,00 €"]
     assert texts(page, "records") == ["Lowest new price 90,00 € 12 Mar 2027"]
     assert page.xpath("//figure//path[@d!='']")
+    clock.advance(days=31)
+    assert "−10%" not in words(open_page(client, path))
 
 
 @on_both_databases
