@@ -102,7 +102,7 @@ def test_from_sign_up_to_a_click_on_the_statement(runtime, clock, new_page, own_
     follow(admin, "Categories")
     admin.get_by_label(re.compile("Electric Kettles")).first.check()
     press(admin, "Approve the chosen")
-    sees(admin, "Approved 1")
+    sees(admin, "No category is waiting")
     doubt(runtime, tuple(listings_of(runtime)))
     follow(admin, "Match")
     admin.get_by_label("Same").check()
