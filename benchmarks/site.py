@@ -55,8 +55,9 @@ def _prepare(data_dir: Path) -> tuple[list[str], list[str]]:
     with closing(open_runtime(settings)) as runtime:
         suggest_mappings(runtime)
         with runtime.db.writing() as connection:
-            waiting = [each.id for each in mapping.waiting(connection)]
-            mapping.approve_suggested(connection, waiting, "benchmark", runtime.now())
+            waiting = (each for each in mapping.waiting(connection) if each.suggestions)
+            chosen = {each.id: each.suggestions[0].category_id for each in waiting}
+            mapping.approve(connection, chosen, "benchmark", runtime.now())
         settle(runtime)
         with runtime.db.reading() as connection:
             wanted = select(*listings.c["id", "slug", "category_id"]).order_by(listings.c.id)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-_GRID_STEPS = 3
+_GRID_STEPS = 4
 _X_LABELS = 4
 
 

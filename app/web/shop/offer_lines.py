@@ -50,7 +50,7 @@ def _line(view: View, vertical: str, offer: Offer, measure: Measure | None) -> O
         reference = offer.reference_price if is_recent else None
         if reference and (percent := (reference - offer.price) * 100 // reference) > 0:
             drop = f"−{percent}%"
-            drop_reason = _("Lowest in the 30 days before: {price}", price=view.money(reference))
+            drop_reason = _("Prior 30-day low: {price}", price=view.money(reference))
         elif offer.original_price and offer.original_price > offer.price:
             claim = _("Shop says it was {price}", price=view.money(offer.original_price))
     delivery, total = _delivery_and_total(view, offer, is_product)

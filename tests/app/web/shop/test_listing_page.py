@@ -64,7 +64,7 @@ def test_only_our_own_history_makes_a_discount(runtime, client, clock):
     assert texts(open_page(client, path), "asked") == ["150,00 € Shop says it was 400,00 €"]
     sell(runtime, "a", 90, original_price=400)
     page = open_page(client, path)
-    assert texts(page, "asked") == ["90,00 € −10% Lowest in the 30 days before: 100,00 €"]
+    assert texts(page, "asked") == ["90,00 € −10% Prior 30-day low: 100,00 €"]
     assert texts(page, "records") == ["Lowest new price 90,00 € 12 Mar 2027"]
     assert page.xpath("//figure//path[@d!='']")
     clock.advance(days=31)
