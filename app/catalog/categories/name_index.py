@@ -45,6 +45,7 @@ def readings(text: str) -> dict[tuple[str, ...], float]:
 
 class NameIndex:
     def __init__(self, vertical: str) -> None:
+        self.vertical = vertical
         self._names_with: dict[str, list[_Name]] = defaultdict(list)
         self._by_stems: dict[tuple[str, ...], list[_Name]] = defaultdict(list)
         uses: Counter[str] = Counter()

@@ -4,23 +4,34 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
+from math import log10
 
 from app.catalog.categories.mapping import Suggestion
 from app.catalog.categories.name_index import NameIndex, name_index, readings
-from app.catalog.categories.taxonomy import all_categories, lineage
+from app.catalog.categories.taxonomy import PRODUCTS, all_categories, lineage, name_key
 from app.catalog.categories.vocabulary import shop_names, stems
 
 _SUGGESTIONS = 3
 _STEP = re.compile(r"\s*(?:&gt;|[>»›|\\/]|::|\s-\s)\s*")
+# Steps that say where in the shop a thing stands, and nothing of what it is.
+_SHOP_WINDOW = re.compile(
+    r"(sale|outlet|offers?|deals?|clearance|new( in| arrivals)?|brands?|shop( all)?|all|misc|other"
+    r"|catalog(ue)?|products?|(cat(egory)?)? ?\d+|default category|uncategori[sz]ed|inicio|rebajas"
+    r"|ofertas|otros|startseite|angebote|sonstiges|accueil|soldes|promotions?|divers|etusivu|ale"
+    r"|tarjoukset|muut?|avaleht|tooted|soodus)"
+)
+_MADE_FOR = re.compile(r"\s(?:for|para|für|pour|with|con|mit|avec)\s", re.IGNORECASE)
 _MOST_STEPS, _LONGEST_STEP = 6, 100
 
 Fits = dict[str, float]  # by category
 
-_FOR_A_CLEAR_STEP = 0.45
+_FOR_A_CLEAR_STEP = 0.55
+_FOR_BREADTH = 0.35
+_FORGIVEN = 0.3
 _WEAKEST_FIT = 0.25
-_AS_ANCESTOR = 0.6
-_UNCOMMON = 0.8
-_TITLES, _LISTINGS, _APPROVALS = 0.5, 1.0, 1.5
+_AS_ANCESTOR = 0.45
+_UNCOMMON = 0.85
+_TITLES, _LISTINGS, _APPROVALS = 0.7, 1.0, 1.5
 _MOST_LISTINGS = 0.7
 _WEAKEST = 0.12
 
@@ -78,19 +89,23 @@ def _likelihood(category_id: str) -> float:
 
 
 def _by_path(index: NameIndex, path: str) -> dict[str, float]:
-    """A category scores for the step that it matches, and for earlier ones that its ancestors do."""
+    """A category scores for the step that it fits, the more if its ancestors fit those before."""
     steps = [step[:_LONGEST_STEP] for step in _STEP.split(path) if stems(step)][-_MOST_STEPS:]
+    if index.vertical == PRODUCTS:
+        steps = [step for step in steps if not _SHOP_WINDOW.fullmatch(name_key(step))]
     alone = [_resembling(index, step) for step in steps]
     scores: dict[str, float] = {}
-    weight = 1.0
+    weight, tree = 1.0, all_categories()
     for at in reversed(range(len(steps))):
         found = {
-            key: fit * _likelihood(key) * _context(key, alone[:at])
+            key: _in_context(key, fit, alone[:at])
             for key, fit in _with_earlier_steps(index, steps, alone, at).items()
             if fit >= _WEAKEST_FIT
         }
         for key, score in found.items():
-            scores[key] = max(score * weight, scores.get(key, 0))
+            # A shop that went on to a further step did not mean a whole department.
+            breadth = 0 if at == len(steps) - 1 else log10(tree[key].last - tree[key].number + 1)
+            scores[key] = max(score * weight / (1 + _FOR_BREADTH * breadth), scores.get(key, 0))
         # The better a step is understood, the less its parents are the answer.
         weight *= 1 - _FOR_A_CLEAR_STEP * min(1, max(found.values(), default=0))
     return scores
@@ -101,19 +116,20 @@ def _with_earlier_steps(index: NameIndex, steps: list[str], alone: list[Fits], a
     fits = dict(alone[at])
     for earlier in range(max(at - 2, 0), at):
         for key, fit in index.resembling(stems(steps[earlier]) + stems(steps[at])).items():
-            if key in fits and fit > max(fits[key], alone[earlier].get(key, 0)):
+            if key in fits and fit >= max(fits[key], alone[earlier].get(key, 0)):
                 fits[key] = fit
     return fits
 
 
-def _context(category_id: str, earlier: list[Fits]) -> float:
-    """Above 1 if the earlier steps fit the category's ancestors, and below 1 if they do not."""
+def _in_context(category_id: str, fit: float, earlier: list[Fits]) -> float:
+    """Where the earlier steps fit the category's ancestors, half a name is enough."""
     if not earlier:
-        return 1
+        return fit * _likelihood(category_id)
     above = lineage(category_id)
     support = [max(fits.get(key, 0) for key in above) ** 2 for fits in earlier]
     context = max(support) + (sum(support) - max(support)) / 3
-    return (1 + _AS_ANCESTOR * context) / (1 + _AS_ANCESTOR / 2)
+    backing = (1 + _AS_ANCESTOR * context) / (1 + _AS_ANCESTOR / 2)
+    return fit ** (1 - _FORGIVEN * max(support)) * _likelihood(category_id) * backing
 
 
 def _resembling(index: NameIndex, step: str) -> dict[str, float]:
@@ -127,7 +143,7 @@ def _resembling(index: NameIndex, step: str) -> dict[str, float]:
 def _by_titles(index: NameIndex, titles: list[str]) -> dict[str, float]:
     scores: dict[str, float] = {}
     for title in titles:
-        for key, words in dict(index.named_in(title)).items():
+        for key, words in dict(index.named_in(_MADE_FOR.split(title)[0])).items():
             vote = _TITLES * _likelihood(key) ** 2 * (1 if words > 1 else 0.85)
             scores[key] = scores.get(key, 0) + vote / len(titles)
     return scores

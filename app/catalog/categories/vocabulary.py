@@ -14,6 +14,18 @@ _LINKS = frozenset(
     ja
     """.split()  # noqa: SIM905
 )
+# The taxonomy's English is American.
+_AMERICAN = dict(
+    pair.split(":")
+    for pair in """
+    bike:bicycle tyre:tire colour:color nappy:diaper nappie:diaper trouser:pant jewellery:jewelry
+    racquet:racket mould:mold fibre:fiber motorbike:motorcycle pyjama:pajama torch:flashlight
+    spanner:wrench windscreen:windshield aluminium:aluminum theatre:theater biscuit:cookie
+    pushchair:stroller pram:stroller cot:crib rucksack:backpack petrol:gasoline fridge:refrigerator
+    organiser:organizer steriliser:sterilizer sanitiser:sanitizer moisturiser:moisturizer
+    hob:cooktop airer:rack topper:pad skipping:jump caravan:camper lorry:truck yoghurt:yogurt
+    """.split()  # noqa: SIM905
+)
 # Plural and linking endings of the six languages. Both sides lose them alike, so a cut that is
 # wrong for one language does little harm.
 _PLURAL = re.compile(r"(?<=...)(?:(?<!s)s|(?<=u)x|(?<=e)n|(?<=e[lr])n)$")
@@ -22,7 +34,8 @@ _VOWEL = re.compile(r"(?<=....)(?:ie|[aeioy])$")
 
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
-    return _VOWEL.sub("", _PLURAL.sub("", word))
+    singular = _PLURAL.sub("", word)
+    return _VOWEL.sub("", _AMERICAN.get(singular, singular))
 
 
 def stems(text: str) -> tuple[str, ...]:

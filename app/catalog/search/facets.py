@@ -44,13 +44,17 @@ def next_level(parent_id: str | None) -> list[Category]:
 
 def count_categories(view: View, query: Query, level: list[Category]) -> dict[str, int]:
     """Those that are not empty, largest first."""
-    if not level:
-        return {}
+    return _categories(view.searcher.aggregate(query, _by_category(level)), level)
+
+
+def _by_category(level: list[Category]) -> dict[str, Any]:
     ranges = [{"key": each.id, "from": each.number, "to": each.last + 1} for each in level]
-    answer = view.searcher.aggregate(
-        query, {"n": {"range": {"field": "category", "ranges": ranges}}}
-    )
-    counts = Counter({bucket["key"]: bucket["doc_count"] for bucket in answer["n"]["buckets"]})
+    return {"category": {"range": {"field": "category", "ranges": ranges}}} if level else {}
+
+
+def _categories(answers: dict[str, Any], level: list[Category]) -> dict[str, int]:
+    buckets = answers["category"]["buckets"] if level else []
+    counts = Counter({bucket["key"]: bucket["doc_count"] for bucket in buckets})
     ids = {each.id for each in level}
     return {key: count for key, count in counts.most_common() if count and key in ids}
 
@@ -62,17 +66,21 @@ def count_facets(
     matching: Query,
     filters: dict[str, Query],
     vertical: str | None,
-) -> list[ChoiceFacet | RangeFacet]:
-    """A filter is counted as if it alone were not set, so that its other values stay on offer."""
+) -> tuple[list[ChoiceFacet | RangeFacet], dict[str, int]]:
+    """The facets, and the next level of categories.
+
+    A filter is counted as if it alone were not set, so that its other values stay on offer.
+    """
     attributes = filters_of(vertical) if vertical else {}
     in_use = [name for name in all_filters() if name in filters]
     names = list(dict.fromkeys([PRICE, BRAND, CONDITION, SHOP, *attributes, *in_use]))
-    passes = [[name] for name in names if name in filters]
-    passes.append([name for name in names if name not in filters])
-    answers: dict[str, Any] = {}
-    for counted in filter(None, passes):
-        others = [query for name, query in filters.items() if name not in counted]
-        wanted = {name: _aggregation(search, name) for name in counted}
+    level = next_level(search.category)
+    unset = {name: _aggregation(search, name) for name in names if name not in filters}
+    passing = all_of([matching, *filters.values()])
+    answers = view.searcher.aggregate(passing, unset | _by_category(level))
+    for counted in filters.keys() & names:
+        others = [query for name, query in filters.items() if name != counted]
+        wanted = {counted: _aggregation(search, counted)}
         answers |= view.searcher.aggregate(all_of([matching, *others]), wanted)
     facets = (
         _range(name, answers[name], name in filters)
@@ -80,7 +88,7 @@ def count_facets(
         else _choices(connection, name, answers[name], search.choices.get(name, ()))
         for name in names
     )
-    return list(filter(None, facets))
+    return list(filter(None, facets)), _categories(answers, level)
 
 
 def _aggregation(search: Search, name: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from tantivy import DocAddress, Order, Query
 
 from app.catalog.categories.taxonomy import category, children
-from app.catalog.search.facets import count_categories, count_facets, next_level
+from app.catalog.search.facets import count_categories, count_facets
 from app.catalog.search.filters import field_named, filters_of_search
 from app.catalog.search.folder import View, current_view
 from app.catalog.search.hits import oldest_drop, read_hits
@@ -33,8 +33,8 @@ def find(runtime: Runtime, search: Search, with_counts: bool = True) -> Results:
 
         def count() -> tuple[Any, ...]:
             vertical = _vertical(view, search, meaning.query)
-            facets = count_facets(connection, view, search, meaning.query, filters, vertical)
-            return vertical, facets, count_categories(view, query, next_level(search.category))
+            counts = count_facets(connection, view, search, meaning.query, filters, vertical)
+            return vertical, *counts
 
         # Every page and order of one search has the same counts.
         question = repr(replace(search, page=1, page_size=1, sort="")), *filters, oldest_drop(now)
@@ -84,6 +84,9 @@ def _page(
 def _vertical(view: View, search: Search, matching: Query) -> str | None:
     if chosen := category(search.category):
         return chosen.vertical
-    counts = count_categories(view, matching, children(None))
+    counts = view.remember(
+        ("verticals", search.market, search.text),
+        lambda: count_categories(view, matching, children(None)),
+    )
     enough = sum(counts.values()) * _SHARE_OF_ONE_VERTICAL
     return next((vertical for vertical, count in counts.items() if count >= enough), None)

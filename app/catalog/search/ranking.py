@@ -1,7 +1,8 @@
 """Orders the best matches by what only their titles show: the product before its accessories."""
 
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import chain, pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -37,13 +38,14 @@ def most_relevant(
         rows = connection.execute(
             select(listings.c.id, listings.c.title).where(among(listings.c.id, ids))
         )
-        titles = {row.id: row.title for row in rows}
-        asked = [run for word in words for run in runs(word.term)]
+        titles = {row.id: terms(row.title) for row in rows}
+        meant = _as_in_titles(words, (titles.get(each, []) for each in ids))
+        asked = [run for word in words for run in runs(meant.get(word.term, word.term))]
         # What one model costs varies little, so a far cheaper match is something for it.
         names_a_model = any(has_digit(w.term) and not measure_of(w.term) for w in words)
         floor = max(prices[: _REORDERED // 4]) / _FAR_CHEAPER_TIMES if names_a_model else 0
         scores = [
-            score * _fit(asked, titles.get(each, "")) * (_FAR_CHEAPER if price < floor else 1)
+            score * _fit(asked, titles.get(each, [])) * (_FAR_CHEAPER if price < floor else 1)
             for (score, _), each, price in zip(found.hits, ids, prices, strict=False)
         ]
         order = sorted(range(len(best)), key=lambda at: (-scores[at], ids[at]))
@@ -51,8 +53,8 @@ def most_relevant(
     return addresses[offset : offset + limit], found.count  # type: ignore[attr-defined]
 
 
-def _fit(asked: list[str], title: str) -> float:
-    said = [run for term in terms(title) for run in runs(term)]
+def _fit(asked: list[str], title: list[str]) -> float:
+    said = [run for term in title for run in runs(term)]
     if not asked:
         return 1
     wanted = set(asked)
@@ -62,17 +64,27 @@ def _fit(asked: list[str], title: str) -> float:
     return fit * _MADE_FOR_IT if is_made_for(said, wanted) else fit
 
 
-def corrected_text(text: str, words: list[Word], hits: list[Hit]) -> str | None:
-    """The text with each respelled word as the titles found have it."""
-    if not any(word.respelled for word in words):
-        return None
-    seen = Counter(term for hit in hits for term in terms(f"{hit.brand or ''} {hit.title}"))
-    commonest_first = [term for term, _ in seen.most_common()]
+def _as_in_titles(words: list[Word], titles: Iterable[list[str]]) -> dict[str, str]:
+    """What each respelled or unfinished word turned out to be."""
+    seen = [term for term, _ in Counter(chain.from_iterable(titles)).most_common()]
     meant = {}
     for word in words:
-        near = process.extractOne(word.term, commonest_first, scorer=OSA.distance, score_cutoff=2)
-        if word.respelled and near and near[1]:
-            meant[word.term] = near[0]
+        longer = [term for term in seen if term.startswith(word.term)] if word.unfinished else []
+        if longer and word.term not in longer:
+            meant[word.term] = longer[0]
+        elif word.respelled and not longer:
+            near = process.extractOne(word.term, seen, scorer=OSA.distance, score_cutoff=2)
+            if near and near[1]:
+                meant[word.term] = near[0]
+    return meant
+
+
+def corrected_text(text: str, words: list[Word], hits: list[Hit]) -> str | None:
+    """The text with each respelled word as the titles found have it."""
+    respelled = [word for word in words if word.respelled]
+    if not respelled:
+        return None
+    meant = _as_in_titles(respelled, (terms(f"{hit.brand or ''} {hit.title}") for hit in hits))
     chunks = [(chunk, terms(chunk)) for chunk in text.split()]
     fixed = [
         " ".join(meant.get(term, term) for term in said) if meant.keys() & said else chunk

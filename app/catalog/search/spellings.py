@@ -20,10 +20,11 @@ from matching.units import measure_of, measure_term
 MOST_WORDS = 24
 _LONGEST_WORD = 40
 _MOST_RESPELLED = 4
-_MOST_COMPLETIONS = 30
+_MOST_COMPLETIONS = 300
+_TOO_SHORT_TO_REQUIRE = 2
 _SHORTEST_CODE = 5
 _LONGEST_CATEGORY_NAME = 4
-_CODE_WEIGHT = 2.5
+_CODE_WEIGHT = 3.5
 _WORDS_TO_HALF_WEIGHT = 4
 _UNSAID_UNITS = ("gb", "tb", "inch", "kg", "g", "l", "ml", "cm", "mm", "w", "hz", "mah", "pcs")
 _RARER_THAN_A_TYPO = 50  # times; shops make typos too, so being in the index proves little
@@ -36,6 +37,7 @@ class Word:
     listings: int = 0  # about how many match
     ways: list[tuple[Query, float]] = field(default_factory=list)  # each with its share of weight
     respelled: bool = False
+    unfinished: bool = False
 
     def query(self) -> Query:
         return best_of([scored(way, share * self.weight) for way, share in self.ways])
@@ -57,15 +59,6 @@ class Speller:
     def holding(self, term: str) -> Query:
         return any_of(has(name, term) for name in self._fields)
 
-    def completions(self, start: str, among: Query | None = None) -> list[tuple[str, int]]:
-        """Indexed terms that begin so, the commonest first."""
-        counts: dict[str, int] = {}
-        for name in self._fields:
-            found = self._view.searcher.terms_with_prefix(name, start, among, _MOST_COMPLETIONS)
-            for term, count in found:
-                counts[term] = counts.get(term, 0) + count
-        return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
-
     def read(self, text: str, unfinished: bool = False, doubting: bool = False) -> list[Word]:
         """`unfinished`: the last word is being typed. `doubting`: any word may be a typo."""
         said = [term[:_LONGEST_WORD] for term in dict.fromkeys(terms(text))][:MOST_WORDS]
@@ -77,6 +70,8 @@ class Speller:
         self._read_together(words)
         if unfinished and words:
             self._complete(words[-1], 0.9)
+            if len(words) > 1 and len(words[-1].term) <= _TOO_SHORT_TO_REQUIRE:
+                _add(words[-1], Query.all_query(), self._size, 0.5)
         respelled = 0
         for at, word in enumerate(words):
             if _is_code(word.term) and not self.frequency(word.term):
@@ -115,10 +110,17 @@ class Speller:
             _add(word, query, found, 1.2)
 
     def _complete(self, word: Word, share: float) -> None:
-        if len(word.term) > 1 and (found := self.completions(word.term)):
-            longer = [term for term, _ in found]
-            query = any_of(has_any(name, longer) for name in self._fields)
-            _add(word, query, sum(count for _, count in found), share)
+        word.unfinished = True
+        found = [
+            pair
+            for name in (self._fields if len(word.term) > 1 else ())
+            for pair in self._view.searcher.terms_with_prefix(
+                name, word.term, limit=_MOST_COMPLETIONS
+            )
+        ]
+        longer = [term for term, _ in found]
+        query = any_of(has_any(name, longer) for name in self._fields)
+        _add(word, query, sum(count for _, count in found), share)
 
     def _read_code(self, word: Word) -> None:
         """Shops add and drop the letters that end a model code."""
