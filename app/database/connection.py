@@ -115,7 +115,9 @@ def _engine(settings: Settings, name: str) -> Engine:
     }
     if settings.database_url:
         url = make_url(settings.database_url.get_secret_value())
-        return create_engine(url.set(drivername="postgresql+psycopg"), **options)
+        engine = create_engine(url.set(drivername="postgresql+psycopg"), **options)
+        event.listen(engine, "connect", _configure_postgresql)
+        return engine
     engine = create_engine(
         f"sqlite:///{sqlite_path(settings, name)}",
         connect_args={"timeout": _BUSY_SECONDS},
@@ -123,6 +125,15 @@ def _engine(settings: Settings, name: str) -> Engine:
     )
     event.listen(engine, "connect", _configure_sqlite)
     return engine
+
+
+def _configure_postgresql(connection: Any, _record: object) -> None:
+    """A host that vanishes gives its locks up in two minutes, not the system's two hours."""
+    connection.execute(
+        "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; "
+        "SET tcp_keepalives_count = 6"
+    )
+    connection.commit()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

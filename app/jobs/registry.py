@@ -34,6 +34,8 @@ JOBS = {
     "price_alerts": Job("app.shoppers.alert_watch:send_due_alerts", every=timedelta(minutes=1)),
     "send_mail": Job("app.notices.sending:send_due_mail", QUICK, timedelta(seconds=30)),
     "settle": Job("app.catalog.upkeep:settle", every=timedelta(seconds=10)),
+    # `settle` does this too, but a sale must also end on time while a large feed is being matched.
+    "due_prices": Job("app.catalog.price_schedule:apply_due_prices", every=timedelta(seconds=30)),
     "expire_offers": Job("app.ingest.expiry:expire_offers", every=timedelta(minutes=1)),
     "close_books": Job("app.billing.upkeep:close_books", every=timedelta(hours=1)),
     "prune": Job("app.jobs.housekeeping:prune", every=timedelta(hours=1)),

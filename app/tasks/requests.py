@@ -51,6 +51,7 @@ def find_task(connection: Connection, task_id: str) -> Row[Any] | None:
 
 def run_soon(connection: Connection, periodic_job: str, now: datetime) -> None:
     """Bring a periodic job's next run forward. If it is running, it runs once more."""
-    connection.execute(
-        update(tasks).where(tasks.c.id == periodic_job, tasks.c.due_at > now).values(due_at=now)
-    )
+    later = select(tasks.c.id).where(tasks.c.id == periodic_job, tasks.c.due_at > now)
+    # Waiting for the row could deadlock the caller. At worst the job keeps its usual pace.
+    unlocked = later.with_for_update(skip_locked=True).correlate(None)
+    connection.execute(update(tasks).where(tasks.c.id.in_(unlocked)).values(due_at=now))

@@ -1,5 +1,6 @@
 """The production web server, with the scheduler beside it."""
 
+import atexit
 import logging
 import os
 import socket
@@ -21,7 +22,7 @@ from app.settings import Settings
 _THREADS = 4
 _MAX_DEFAULT_PROCESSES = 4
 _OPEN_CONNECTIONS = 1024
-_STOP_SECONDS = 10
+_STOP_SECONDS = 5
 _LOG_THROUGH_OURS = {"handlers": {}, "loggers": {"_granian": {"propagate": True}}}
 
 log = logging.getLogger(__name__)
@@ -71,4 +72,7 @@ def _load_application(settings: Settings) -> Any:
 
     exit_with_parent()
     start_logging(settings.log_level)
-    return create_app(open_runtime(settings))
+    application = create_app(open_runtime(settings))
+    # Granian's Rust threads abort the process if they meet an interpreter that is shutting down.
+    atexit.register(os._exit, 0)
+    return application

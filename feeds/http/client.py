@@ -144,12 +144,12 @@ class _Call:
                 return response
 
     def _headers_for(self, address: Address) -> dict[str, str]:
+        # No "Connection: close": some servers then stop chunking, and a cut-off body looks whole.
         headers = {
             "Host": address.authority,
             "User-Agent": _user_agent(self.client.operator_url),
             "Accept": "*/*",
             "Accept-Encoding": "gzip, br, deflate",
-            "Connection": "close",
             **self.headers,
         }
         if self.credentials and self.credentials.origin == address.origin:
