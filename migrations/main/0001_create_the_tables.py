@@ -294,6 +294,13 @@ def upgrade() -> None:
             sqlite_where=sa.text("due_at IS NOT NULL"),
             postgresql_where=sa.text("due_at IS NOT NULL"),
         )
+        batch_op.create_index(
+            "ix_outbox_failing",
+            ["id"],
+            unique=False,
+            sqlite_where=sa.text("sent_at IS NULL AND last_error IS NOT NULL"),
+            postgresql_where=sa.text("sent_at IS NULL AND last_error IS NOT NULL"),
+        )
 
     op.create_table(
         "price_alerts",
