@@ -18,5 +18,6 @@ outbox = Table(
     Column("sent_at", Moment),
     Column("attempts", Integer, nullable=False, server_default="0"),
     Column("last_error", Text),
+    partial_index("ix_outbox_failing", "id", where="sent_at IS NULL AND last_error IS NOT NULL"),
     partial_index("ix_outbox_due", "due_at", where="due_at IS NOT NULL"),
 )
