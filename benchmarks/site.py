@@ -21,6 +21,7 @@ from app.catalog.categories.taxonomy import ancestors
 from app.catalog.categories.upkeep import suggest_mappings
 from app.catalog.tables import listings
 from app.catalog.upkeep import settle
+from app.jobs.lanes import run_due_work
 from app.runtime import open_runtime
 from app.settings import Settings
 from app.web.shop.view import category_path
@@ -55,10 +56,10 @@ def _prepare(data_dir: Path) -> tuple[list[str], list[str]]:
     with closing(open_runtime(settings)) as runtime:
         suggest_mappings(runtime)
         with runtime.db.writing() as connection:
-            waiting = (each for each in mapping.waiting(connection) if each.suggestions)
-            chosen = {each.id: each.suggestions[0].category_id for each in waiting}
-            mapping.approve(connection, chosen, "benchmark", runtime.now())
+            waiting = [each.id for each in mapping.waiting(connection)]
+            mapping.approve_suggested(connection, waiting, "benchmark", runtime.now())
         settle(runtime)
+        run_due_work(runtime)  # or the server would begin with what the imports left to do
         with runtime.db.reading() as connection:
             wanted = select(*listings.c["id", "slug", "category_id"]).order_by(listings.c.id)
             rows = connection.execute(wanted.where(listings.c.merged_into.is_(None))).all()
