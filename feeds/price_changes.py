@@ -1,24 +1,30 @@
 """Checks a change to one offer's price or stock, by the rules that its feed is held to."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import UNSET
+from msgspec import UNSET, Meta
 
 from feeds.fields import Findings, is_blank
-from feeds.item import Item
+from feeds.item import AVAILABILITIES, Item
 from feeds.item_rules import check_availability, check_currency, check_original_price, check_price
+
+# Any value decodes, so that a bad one costs its change only. The schema says what is meant.
+_AMOUNT = Meta(extra_json_schema={"type": ["string", "number", "null"]}, examples=["19.90"])
+_TEXT = Meta(extra_json_schema={"type": ["string", "null"]})
+_AVAILABILITY = Meta(extra_json_schema={"enum": [*AVAILABILITIES, None]})
+_COUNT = Meta(extra_json_schema={"type": ["integer", "null"], "minimum": 0})
 
 
 class ChangeDraft(msgspec.Struct, gc=False):
     """A change as it was sent. What is left out stays; null clears the original price or stock."""
 
-    external_id: Any = None
-    price: Any = UNSET
-    currency: Any = None
-    original_price: Any = UNSET
-    availability: Any = None
-    stock: Any = UNSET
+    external_id: Annotated[Any, _TEXT] = None
+    price: Annotated[Any, _AMOUNT] = UNSET
+    currency: Annotated[Any, _TEXT] = None
+    original_price: Annotated[Any, _AMOUNT] = UNSET
+    availability: Annotated[Any, _AVAILABILITY] = None
+    stock: Annotated[Any, _COUNT] = UNSET
 
 
 def check_change(draft: ChangeDraft, price: int, currency: str, found: Findings) -> dict[str, Any]:

@@ -50,12 +50,15 @@ def standings_page(
         offers, listings.c.title.label("listing_title"), listings.c.slug.label("listing_slug")
     ).outerjoin_from(offers, listings, listings.c.id == offers.c.listing_id)
     query = query.where(offers.c.id.in_(_named(feed_id, wanted)) if wanted else own)
+    # Held offers have an index of their own, which is in the order of our ids.
+    key = offers.c.id if held_only else offers.c.external_id
     if held_only:
         query = query.where(offers.c.held_since.is_not(None))
     if after is not None:
-        query = query.where(offers.c.external_id > after)
+        last = select(key).where(own, offers.c.external_id == after).correlate(None)
+        query = query.where(key > (last.scalar_subquery() if held_only else after))
     with runtime.db.reading() as connection:
-        rows = connection.execute(query.order_by(offers.c.external_id).limit(size + 1)).all()
+        rows = connection.execute(query.order_by(key).limit(size + 1)).all()
         standings = _standings(connection, rows[:size])
     return standings, rows[size - 1].external_id if len(rows) > size else None
 

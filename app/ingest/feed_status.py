@@ -22,6 +22,7 @@ class FeedStatus:
     running: Row[Any] | None
     last_pull: Row[Any] | None  # the last one that ended
     last_import: Row[Any] | None  # the last one that read items
+    held: int  # offers whose removal is held
 
     @property
     def queued(self) -> bool:
@@ -48,10 +49,12 @@ def find_own_feed(connection: Connection, merchant_id: int, feed_id: int) -> Row
 
 
 def statuses_of(connection: Connection, wanted: list[Row[Any]]) -> list[FeedStatus]:
+    feed_ids = [feed.id for feed in wanted]
+
     def latest(condition: Any) -> dict[int, Row[Any]]:
         newest = select(pulls.c.id).where(pulls.c.feed_id == feeds.c.id, condition)
         ids = select(newest.order_by(pulls.c.id.desc()).limit(1).correlate(feeds).scalar_subquery())
-        ids = ids.where(feeds.c.id.in_([feed.id for feed in wanted]))
+        ids = ids.where(feeds.c.id.in_(feed_ids))
         found = connection.execute(select(*_WITHOUT_REPORT).where(pulls.c.id.in_(ids)))
         return {pull.feed_id: pull for pull in found}
 
@@ -62,12 +65,14 @@ def statuses_of(connection: Connection, wanted: list[Row[Any]]) -> list[FeedStat
     running = {pull.feed_id: pull for pull in connection.execute(in_progress)}
     ended = latest(pulls.c.outcome != RUNNING)
     imported = latest(pulls.c.outcome.in_([IMPORTED, INCOMPLETE]))
-    return [FeedStatus(f, running.get(f.id), ended.get(f.id), imported.get(f.id)) for f in wanted]
-
-
-def count_held(connection: Connection, feed_id: int) -> int:
-    held = select(func.count()).where(offers.c.feed_id == feed_id, offers.c.held_since.is_not(None))
-    return connection.execute(held).scalar_one()
+    holding = select(offers.c.feed_id, func.count()).where(
+        offers.c.feed_id.in_(feed_ids), offers.c.held_since.is_not(None)
+    )
+    held = {row[0]: row[1] for row in connection.execute(holding.group_by(offers.c.feed_id))}
+    return [
+        FeedStatus(f, running.get(f.id), ended.get(f.id), imported.get(f.id), held.get(f.id, 0))
+        for f in wanted
+    ]
 
 
 def problems_with(

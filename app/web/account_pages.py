@@ -16,7 +16,7 @@ from app.web.back_office import account, home_path
 from app.web.current import runtime
 from app.web.forms import form_page, submitted
 from app.web.login import User, current_user
-from app.web.rate_limits import limiter
+from app.web.rate_limits import limiter, refund_request
 
 _PLAIN_PATH = re.compile(r"/[!-~]*")
 
@@ -66,6 +66,7 @@ def login() -> ResponseReturnValue:
     if form.validate_on_submit():
         with submitted(form):
             opened = logins.log_in(runtime(), form.email.data, form.password.data)
+            refund_request()
             _end_login()
             session.permanent = True
             login_user(User(opened))

@@ -1,16 +1,19 @@
 """What a merchant does to its feeds, from the portal and the API alike, with its audit row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from flask import abort, g
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection, Row, select
 
+from app.errors import Refusal
 from app.ingest.expiry import confirm_removals
 from app.ingest.feed_status import find_own_feed
 from app.merchants import feed_operations
 from app.merchants.feed_operations import FeedDetails
 from app.merchants.feed_secrets import Auth, changing_secrets
+from app.merchants.tables import SUSPENDED, merchants
 from app.notices.audit import Event, record
 from app.web.current import runtime
 from app.web.login import current_user
@@ -33,8 +36,20 @@ def merchant_key() -> str:
     return f"merchant {caller().merchant_id}"
 
 
-# Whatever makes us fetch from a server that a merchant names.
-causes_a_fetch = limiter.shared_limit("120/hour", "fetches", key_func=merchant_key)
+@contextmanager
+def causes_a_fetch() -> Iterator[None]:
+    """Around whatever makes us fetch from a server that a merchant names."""
+    status = select(merchants.c.status).where(merchants.c.id == caller().merchant_id)
+    with runtime().db.reading() as connection:
+        if connection.scalar(status) == SUSPENDED:
+            raise Refusal("Your shop is suspended, so we fetch nothing from it.")
+    _count_fetch()
+    yield
+
+
+@limiter.shared_limit("120/hour", "fetches", key_func=merchant_key)
+def _count_fetch() -> None:
+    """Calling it counts."""
 
 
 def own_feed(feed_id: int) -> Row[Any]:
@@ -42,7 +57,7 @@ def own_feed(feed_id: int) -> Row[Any]:
         return find_own_feed(connection, caller().merchant_id, feed_id) or abort(404)
 
 
-@causes_a_fetch
+@causes_a_fetch()
 def register(details: FeedDetails, auth: Auth) -> int:
     with runtime().db.writing() as connection:
         merchant_id = caller().merchant_id
@@ -51,21 +66,21 @@ def register(details: FeedDetails, auth: Auth) -> int:
     return feed_id
 
 
-@causes_a_fetch
+@causes_a_fetch()
 def change(feed: Row[Any], details: FeedDetails, auth: Auth | None) -> None:
     with changing_secrets(runtime()) as connection:
         feed_operations.change_feed(runtime(), connection, feed.id, details, auth)
         _note(connection, Event.FEED_CHANGED, feed.id)
 
 
-@causes_a_fetch
 def rotate_secret(feed: Row[Any], auth: Auth) -> None:
+    _count_fetch()  # a suspended merchant may still have its secret erased
     with changing_secrets(runtime()) as connection:
         feed_operations.rotate_secret(runtime(), connection, feed.id, auth)
         _note(connection, Event.FEED_SECRET_ROTATED, feed.id)
 
 
-@causes_a_fetch
+@causes_a_fetch()
 def pull_now(feed: Row[Any]) -> None:
     # A person who asks has changed the feed, and its server's validators may not say so.
     _do(feed_operations.request_pull, Event.PULL_REQUESTED, feed, force=True)
@@ -75,7 +90,7 @@ def pause(feed: Row[Any]) -> None:
     _do(feed_operations.pause_feed, Event.FEED_PAUSED, feed)
 
 
-@causes_a_fetch
+@causes_a_fetch()
 def resume(feed: Row[Any]) -> None:
     _do(feed_operations.resume_feed, Event.FEED_RESUMED, feed)
 

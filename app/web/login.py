@@ -37,6 +37,11 @@ class _BackOfficeSessions(SecureCookieSessionInterface):
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
         return super().open_session(app, request) if area_of(request.path) else None
 
+    def get_cookie_secure(self, app: Flask) -> bool:
+        # Also behind an HTTPS proxy that the base URL does not name. A forger only harms itself.
+        forwarded = request.headers.get("X-Forwarded-Proto") == "https"
+        return super().get_cookie_secure(app) or request.is_secure or forwarded
+
 
 def current_merchant() -> Row[Any]:
     """The merchant whose portal this is."""
@@ -72,5 +77,5 @@ def install(app: Flask) -> None:
     )
     app.session_interface = _BackOfficeSessions()
     manager = LoginManager(app, add_context_processor=False)
-    manager.session_protection = None  # it would keep a hash of the address in the cookie
+    manager.session_protection = None  # a phone changes its address all day
     manager.user_loader(_load_user)

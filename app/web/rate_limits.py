@@ -71,6 +71,12 @@ def _is_current(key: str) -> ColumnElement[bool]:
 limiter = Limiter(client_address, storage_uri="pricefold://")
 
 
+def refund_request() -> None:
+    """Take this request off the counts. It was counted first, so that a burst cannot slip by."""
+    for counted in limiter.current_limits:
+        limiter.limiter.hit(counted.limit, *counted.request_args, cost=-1)
+
+
 def install(app: Flask) -> None:
     # Listed as installed, it adds no hooks to every request: only decorated views pay for it.
     app.extensions["limiter"] = {limiter}

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 from sqlalchemy import Row
 
-from app.ingest.feed_status import count_held, feeds_of, statuses_of
+from app.ingest.feed_status import feeds_of, statuses_of
 from app.merchants.api_tokens import FEEDS
 from app.merchants.feed_operations import MAX_INTERVAL_MINUTES, MIN_INTERVAL_MINUTES, FeedDetails
 from app.merchants.feed_secrets import NO_AUTH, Auth
@@ -163,7 +163,7 @@ def _described(rows: list[Row[Any]]) -> list[Feed]:
                 status.feed,
                 next_pull_at=None if status.feed.paused_by else status.feed.next_pull_at,
                 pulling=status.busy,
-                held_removals=count_held(connection, status.feed.id),
+                held_removals=status.held,
                 last_pull=pull_of(status.last_pull) if status.last_pull else None,
             )
             for status in statuses_of(connection, rows)

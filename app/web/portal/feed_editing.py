@@ -85,7 +85,7 @@ def _stored_auth(feed: Row[Any] | None, details: FeedDetails) -> Auth:
         return stored_auth(runtime(), connection, feed)
 
 
-@causes_a_fetch
+@causes_a_fetch()
 def _start_trial(details: FeedDetails, auth: Auth) -> str:
     with runtime().db.writing() as connection:
         return trials.request_trial(runtime(), connection, current_user.merchant_id, details, auth)

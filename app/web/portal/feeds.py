@@ -5,7 +5,7 @@ from typing import Any
 from flask import flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from app.ingest.feed_status import count_held, feeds_of, statuses_of
+from app.ingest.feed_status import feeds_of, statuses_of
 from app.ingest.pull_history import failure_of, pulls_of, report_of
 from app.ingest.pull_tables import RUNNING
 from app.merchants.push_endpoints import find_endpoint
@@ -33,7 +33,6 @@ def feed(feed_id: int) -> ResponseReturnValue:
         (status,) = statuses_of(connection, [row])
         ended = [pull for pull in pulls_of(connection, feed_id, size=2) if pull.outcome != RUNNING]
         values: dict[str, Any] = {
-            "held": count_held(connection, feed_id),
             "endpoint": find_endpoint(connection, feed_id),
             "failure": failure_of(ended[0]) if ended else None,
             "report": report_of(connection, ended[0]) if ended else None,

@@ -47,7 +47,7 @@ def push_mode(feed_id: int) -> ResponseReturnValue:
 
 
 @portal.post("/feeds/<int:feed_id>/push/try")
-@causes_a_fetch
+@causes_a_fetch()
 def try_push_endpoint(feed_id: int) -> ResponseReturnValue:
     want_trial_quote(runtime(), own_feed(feed_id).id)
     flash("We are asking about one of your offers. Reload this page in a few seconds.")

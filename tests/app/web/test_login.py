@@ -117,6 +117,17 @@ def test_guesses_at_one_account_are_limited_across_processes_and_addresses(runti
     assert attempt(clients[0]).status_code == 303
 
 
+def test_logins_that_succeed_use_up_nothing(anonymous_client):
+    for _ in range(32):
+        assert attempt(anonymous_client).status_code == 303
+        anonymous_client.renew_login()
+
+
+def test_the_cookie_is_secure_behind_an_https_proxy(anonymous_client):
+    response = attempt(anonymous_client, headers={"X-Forwarded-Proto": "https"})
+    assert "; Secure" in response.headers["Set-Cookie"]
+
+
 def test_one_address_is_limited_whichever_accounts_it_tries(anonymous_client):
     statuses = [attempt(anonymous_client, f"{n}@x.example", "").status_code for n in range(31)]
     assert statuses == [400] * 30 + [429]

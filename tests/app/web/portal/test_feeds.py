@@ -9,11 +9,11 @@ from sqlalchemy import select, update
 
 from app.ingest.pull_tables import pulls
 from app.jobs.lanes import run_due_work
-from app.merchants.tables import PENDING, feeds, merchants
+from app.merchants.tables import PENDING, SUSPENDED, feeds, merchants
 from tests.support.admin import audited_events, doubt
 from tests.support.catalogue import gtin, import_items, item, live_offers
 from tests.support.installation import on_both_databases
-from tests.support.own_shop import add_feed
+from tests.support.own_shop import add_feed, api_client
 
 SECRET = "s3cret-value"
 METHODS = {
@@ -160,11 +160,14 @@ def test_a_pause_hides_offers_at_once_and_resuming_shows_them(runtime, owner, ow
 
 
 def test_held_removals_wait_for_confirmation(runtime, owner, own_shop):
-    feed_id = add_feed(runtime, owner, own_shop, [item(n) for n in range(30)])
+    feed_id = add_feed(runtime, owner, own_shop, [item(n) for n in range(60)])
     del own_shop.items[5:]
-    assert "The removal of 25 offers is held" in pull(runtime, owner, feed_id)
-    assert len(rows_of(owner.get(f"/portal/feeds/{feed_id}/offers.csv?held=1"))) == 25
-    assert len(live_offers(runtime)) == 30
+    assert "The removal of 55 offers is held" in pull(runtime, owner, feed_id)
+    first = owner.get(f"/portal/feeds/{feed_id}/offers?held=1")
+    second = owner.get(html.unescape(re.search(r'rel="next" href="(.*?)"', first.text)[1]))
+    assert [page.text.count(">Removal held<") for page in (first, second)] == [50, 5]
+    assert len(rows_of(owner.get(f"/portal/feeds/{feed_id}/offers.csv?held=1"))) == 55
+    assert len(live_offers(runtime)) == 60
     owner.post(f"/portal/feeds/{feed_id}/confirm-removals")
     run_due_work(runtime)
     assert len(live_offers(runtime)) == 5
@@ -248,6 +251,23 @@ def test_the_offers_of_a_pending_merchant_say_what_they_wait_for(runtime, owner,
     page = text_of(owner.get(f"/portal/feeds/{feed_id}/offers"))
     assert "Not shown" in page
     assert "once their merchant is approved" in page
+
+
+def test_nothing_is_fetched_for_a_suspended_merchant(runtime, owner, own_shop):
+    with runtime.db.writing() as connection:
+        connection.execute(update(merchants).values(status=SUSPENDED))
+    for action in "test", "save":
+        response = owner.post(
+            "/portal/feeds/new", data={"url": own_shop.feed_url, "action": action}
+        )
+        assert "we fetch nothing" in response.text
+
+
+def test_the_portal_and_the_api_share_one_allowance_of_fetches(runtime, owner, own_shop, web_app):
+    feed_id = add_feed(runtime, owner, own_shop, [item("a")])
+    api = api_client(web_app, owner.merchant_id)
+    assert {api.post(f"/api/v1/feeds/{feed_id}/pull").status_code for _ in range(119)} == {202}
+    assert owner.post(f"/portal/feeds/{feed_id}/pull").status_code == 429
 
 
 def test_imported_files_have_offers_page_by_page_but_nothing_to_pull(runtime, owner):
