@@ -30,9 +30,9 @@ def run(scale: float) -> Iterator[Figure]:
         tenth = write_feed(folder / "tenth.json", products(count // 10, sentences=_SENTENCES))
         page = write_feed(folder / "page.json", products(count, sentences=_SENTENCES))
         yield Figure(f"size of the page of {count:,} items", page.stat().st_size / 1e6, "MB")
-        small, _ = _watched_import(environment(folder / "small"), tenth)
+        small, _ = watched_import(environment(folder / "small"), tenth)
         for name in ("first import", "repeat"):
-            seconds, megabytes = _watched_import(environment(folder / "large"), page)
+            seconds, megabytes = watched_import(environment(folder / "large"), page)
             yield Figure(f"{name}: time", seconds, "s")
             yield Figure(f"{name}: private memory of all its processes", megabytes, "MB", None, 400)
             if name != "repeat":
@@ -42,7 +42,7 @@ def run(scale: float) -> Iterator[Figure]:
         yield from _site_during_import(folder, page)
 
 
-def _watched_import(env: dict[str, str], path: Path) -> tuple[float, float]:
+def watched_import(env: dict[str, str], path: Path) -> tuple[float, float]:
     """Seconds, and the peak of anonymous memory: the mapped file is the system's to drop."""
     started, peak = time.perf_counter(), 0
     with psutil.Popen([*PRICEFOLD, "import", path], env=env, stderr=subprocess.DEVNULL) as process:

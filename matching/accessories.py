@@ -1,6 +1,6 @@
 """Telling an accessory from the product that it is for."""
 
-from matching.reading import Reading
+from matching.reading import Reading, price_ratio
 
 _FOR = frozenset(
     {"for", "fits", "compatible", "fur", "fuer", "passend", "para", "pour", "per", "compatibile"}
@@ -10,22 +10,40 @@ _WITH = frozenset(
     {"with", "w", "incl", "inc", "including", "and", "plus", "mit", "inkl", "und", "con", "avec"}
     | {"et", "y", "e", "koos", "ja", "z", "ze", "i", "met", "med", "no", "without", "ohne", "sin"}
 )
-_NOUNS = frozenset(
-    ["case", "cover", "protector", "sleeve", "pouch", "skin", "strap", "charger", "dock", "holder", "bracket", "replacement", "spare", "refill", "tempered", "earpads", "umbris", "kaitseumbris", "kaitseklaas", "kaitsekile", "kaaned", "rihm", "laadija", "hoidik", "funda", "carcasa", "correa", "cargador", "soporte", "recambio", "repuesto", "hulle", "schutzhulle", "tasche", "schutzfolie", "panzerglas", "schutzglas", "displayschutz", "ladegerat", "halterung", "coque", "housse", "etui", "chargeur", "custodia", "pellicola", "cinturino", "caricatore", "caricabatterie", "ricambio", "suojakuori", "kuori", "kotelo", "panssarilasi", "naytonsuoja", "laturi", "ranneke", "pokrowiec", "ladowarka", "uchwyt", "hoesje"]
-)
-
-
+_NOUNS_BY_LANGUAGE = {
+    "en": "case cover protector sleeve pouch skin strap charger dock holder bracket replacement "
+    "spare filter earpads",
+    "et": "umbris kaitseumbris kaitseklaas kaitsekile kaaned rihm laadija hoidik",
+    "es": "funda carcasa correa cargador soporte recambio repuesto",
+    "de": "hulle schutzhulle tasche schutzfolie panzerglas schutzglas ladegerat halterung",
+    "fr": "coque housse etui chargeur",
+    "it": "custodia pellicola cinturino caricatore caricabatterie ricambio",
+    "fi": "suojakuori kuori kotelo panssarilasi naytonsuoja laturi ranneke",
+    "pl": "pokrowiec ladowarka uchwyt",
+}
+_NOUNS = frozenset(" ".join(_NOUNS_BY_LANGUAGE.values()).split())
+_SIMILAR_PRICE = 1.5
+_FRACTION_OF_THE_PRICE = 5
 _LONGEST_NAME = 3  # "tempered glass protector"
 
 
 def is_accessory_of(accessory: Reading, product: Reading) -> bool:
     """Whether the first title names something made for what the second one names."""
-    return _says_for(accessory, product) or _adds_accessory_noun(accessory, product)
+    if accessory.words <= product.words:
+        return False
+    ratio = price_ratio(accessory, product)
+    if ratio > _FRACTION_OF_THE_PRICE:
+        return (accessory.record.price or 0) < (product.record.price or 0)
+    if not _FOR.isdisjoint(product.words):
+        return False  # it is made for something itself
+    if _says_for(accessory, product):
+        return True
+    return not 1 < ratio < _SIMILAR_PRICE and _adds_accessory_noun(accessory, product)
 
 
 def _says_for(accessory: Reading, product: Reading) -> bool:
-    """ "Lens hood for Canon RF 50" against "Canon RF 50"."""
-    if _FOR.isdisjoint(accessory.pieces) or not _FOR.isdisjoint(product.words):
+    """As in "Lens hood for Canon RF 50" against "Canon RF 50"."""
+    if _FOR.isdisjoint(accessory.pieces):
         return False
     at = next(at for at, piece in enumerate(accessory.pieces) if piece in _FOR)
     thing = set(accessory.pieces[:at]) - {*accessory.brand, *product.brand, *product.pieces[:1]}
@@ -36,10 +54,14 @@ def _says_for(accessory: Reading, product: Reading) -> bool:
 
 
 def _adds_accessory_noun(accessory: Reading, product: Reading) -> bool:
-    """ "Pixel 8 silicone case" against "Pixel 8", but not "AirPods with charging case"."""
+    """As in "Pixel 8 silicone case" against "Pixel 8", but not "AirPods with charging case"."""
     if _NOUNS.isdisjoint(accessory.pieces) or not _NOUNS.isdisjoint(product.words):
         return False
     at = next(at for at, piece in enumerate(accessory.pieces) if piece in _NOUNS)
     if not _WITH.isdisjoint(accessory.pieces[max(at - 4, 0) : at]):
         return False
-    return len(accessory.words - product.words - _FOR) <= _LONGEST_NAME
+    before, after = accessory.pieces[1:at], accessory.pieces[at + 1 : at + 2]
+    if product.words.intersection(before) and product.words.intersection(after):
+        return False  # in the middle of the shared name, as in "case fan"
+    extra = accessory.words - product.words - _FOR
+    return len(extra) <= _LONGEST_NAME and not any(map(str.isdigit, extra))

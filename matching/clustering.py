@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from matching.records import Record
 
-_UNSCORED_WEIGHT = 0.5  # a pair that was never a candidate is weak evidence against
-_SAME_SHOP_WEIGHT = 2.0  # a shop seldom offers one product twice
+_UNSCORED_WEIGHT = 0.4  # a pair that was never a candidate is weak evidence against
+_SAME_SHOP_WEIGHT = 3.0  # a shop seldom offers one product twice
 
 
 class Link(NamedTuple):

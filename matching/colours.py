@@ -2,7 +2,7 @@
 
 # Each colour in en, et, es, de, fr, it, fi, pl, then nl, sv, da, pt, lv, lt, cs and ru.
 _NAMES = {
-    "black": "black blk must musta negro negra negros negras schwarz schwarze schwarzer schwarzes "
+    "black": "black blk onyx obsidian must musta negro negra negros negras schwarz schwarze schwarzer schwarzes "
     "noir noire noirs noires nero nera neri czarny czarna czarne zwart zwarte svart preto preta "
     "melns juodas juoda cerny cerna черныи черная",
     "white": "white wht valge blanco blanca blancos blancas weiss weisse weisser weisses blanc "
@@ -36,7 +36,7 @@ _NAMES = {
     "violette viola violetti fioletowy fioletowa paars roxo фиолетовыи",
     "brown": "brown pruun marron braun braune brauner brun marrone ruskea brazowy brazowa bruin "
     "castanho коричневыи",
-    "beige": "beige ivory beez bezowy bezowa бежевыи",
+    "beige": "beige ivory porcelain beez bezowy bezowa бежевыи",
     "titanium": "titanium titaan titanio titan titane titaani tytanowy",
     "bronze": "bronze copper pronks bronce cobre kupfer cuivre bronzo pronssi",
     "midnight": "midnight keskoo medianoche mitternacht minuit mezzanotte keskiyo",

@@ -11,7 +11,8 @@ from matching.units import measure_label
 EDITIONS = frozenset({"plus", "pro", "max", "mini", "ultra", "lite", "fe", "se", "xl", "ti", "xt"})
 
 _ROUNDING = 1.045  # 15.6" is also sold as 15", and 512 GB as 500 GB
-_OTHER_PROPERTY = 16  # 16 GB beside 512 GB is memory beside storage
+# Amounts this many times apart are two properties: memory and storage, thickness and length.
+_OTHER_PROPERTY = {"gb": 16, "mm": 6, "in": 6}
 
 
 def plain_conflict(title_a: str, title_b: str) -> str | None:
@@ -95,7 +96,7 @@ def amount_conflict(a: Traits, b: Traits, units: Iterable[str] | None = None) ->
         rounding = 1 if unit == "pcs" or (same_words and unit != "gb") else _ROUNDING
         for x in _unmatched(in_a, in_b, rounding):
             for y in _unmatched(in_b, in_a, rounding):
-                if same_words or max(x, y) < _OTHER_PROPERTY * min(x, y):
+                if same_words or max(x, y) < _OTHER_PROPERTY.get(unit, 50) * min(x, y):
                     return f"{measure_label(x, unit)} against {measure_label(y, unit)}"
     return None
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from matching.features import Columns, PairFeatures, mass, peak
+from matching.features import Columns, PairFeatures, mass, peak, share
 
 _CONFIDENT = 0.5
 
@@ -26,6 +26,8 @@ class Neighbourhood:
         self._contest = np.unique(
             self._own * self._size + seller[self._other], return_inverse=True
         )[1]
+        shops = seller[self._own] * self._size + seller[self._other]
+        self._shop_pair = np.unique(shops, return_inverse=True)[1]
         self._levels = features.piece_levels[:, self._own]
 
     def columns(self, scores: np.ndarray) -> Columns:
@@ -33,6 +35,7 @@ class Neighbourhood:
         odds = log_odds(score)
         sides = self._rivals(score, odds) | self._neighbours(score) | self._telling_words(score)
         sides |= self._overlap_of_shops(score) | self._reliability(score)
+        sides |= self._habits(score)
         columns = {"odds": log_odds(scores), "score": scores} | self._assignment(score)
         for name, values in sides.items():
             columns[f"a_{name}"], columns[f"b_{name}"] = np.split(values, 2)
@@ -54,6 +57,25 @@ class Neighbourhood:
             "best_margin": np.tanh(odds - log_odds(anyone)),
             "others": np.log1p(np.bincount(self._own, score)[self._own] - score),
         }
+
+    def _habits(self, score: np.ndarray) -> Columns:
+        """How far these two shops' titles and prices usually differ when they do match."""
+        weight = score * (score > _best_other(self._contest, score))
+        features, own = self._features, self._own
+        missing = mass(features.everything[own] & ~self._found, self._levels)
+        gap = features.price_gap(own, self._other)
+        columns = {}
+        for name, value, counts, prior in (
+            ("wording", share(missing, features.weight[own]), weight, 0.25),
+            ("price", np.minimum(gap, 1), weight * (gap > 0), 0.15),
+        ):
+            usual = ((counts * value).sum() + 10 * prior) / (counts.sum() + 10)
+            for shops in (self._seller[own], self._shop_pair):
+                total = np.bincount(shops, counts * value)[shops] + 10 * usual
+                usual = total / (np.bincount(shops, counts)[shops] + 10)
+            columns[f"usual_{name}_gap"] = usual
+            columns[f"relative_{name}_gap"] = np.log1p(value / (usual + 0.03))
+        return columns
 
     def _assignment(self, score: np.ndarray) -> Columns:
         """The chance of each pair if an offer has at most one match in each shop.
@@ -104,7 +126,7 @@ class Neighbourhood:
         seller = self._seller[self._own]
         best = score * (score > _best_other(self._contest, score))
         offers = np.bincount(self._seller)[seller]
-        shops = np.unique(seller * self._size + self._seller[self._other], return_inverse=True)[1]
+        shops = self._shop_pair
         best_anywhere = np.zeros(self._size, score.dtype)
         np.maximum.at(best_anywhere, self._own, score)
         return {

@@ -71,6 +71,7 @@ class PairFeatures:
         self._sorted = np.array([" ".join(sorted(set(tokens))) for tokens in table.tokens], object)
         self._code_length = np.fromiter(map(len, self._codes), np.float32)
         self._price = np.log([max(record.price or 0, 1e-4) for record in records])
+        self._has_mpn = np.array(list(map(bool, table.mpns)))
         self._priced = np.array([bool(record.price) for record in records])
         self._market = numbered((record.currency, bool(record.wear)) for record in records)[0]
 
@@ -187,12 +188,15 @@ class PairFeatures:
         lengths = self._code_length[a], self._code_length[b]
         shorter = np.minimum(*lengths)
         both = shorter > 0
+        both_mpn = self._has_mpn[a] & self._has_mpn[b]
         start = cpdist(*codes, scorer=Prefix.similarity, dtype=np.float32)
         end = cpdist(*codes, scorer=Postfix.similarity, dtype=np.float32)
         edits = cpdist(*codes, scorer=Levenshtein.distance, dtype=np.float32)
         return {
             "a_code_length": np.log1p(lengths[0]),
             "b_code_length": np.log1p(lengths[1]),
+            "both_mpn": both_mpn,
+            "mpns_differ": both_mpn & (edits > abs(lengths[0] - lengths[1])),
             "codes_equal": both & (edits == 0),
             "code_extends": both & (edits > 0) & (start == shorter),
             "code_inside": both & (edits > 0) & (edits == abs(lengths[0] - lengths[1])),
@@ -202,9 +206,13 @@ class PairFeatures:
             "code_edits": np.log1p(edits) * both,
         }
 
-    def _compare_prices(self, a: np.ndarray, b: np.ndarray) -> Columns:
+    def price_gap(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """The size of the prices' log ratio, or 0 if they cannot be compared."""
         comparable = self._priced[a] & self._priced[b] & (self._market[a] == self._market[b])
-        gap = abs(self._price[a] - self._price[b]) * comparable
+        return abs(self._price[a] - self._price[b]) * comparable
+
+    def _compare_prices(self, a: np.ndarray, b: np.ndarray) -> Columns:
+        gap = self.price_gap(a, b)
         # Equal prices count as unknown: a feed may give one placeholder price to everything.
         return {"prices_known": gap > 0, "price_gap": np.sqrt(np.minimum(gap, 2.5))}
 

@@ -12,9 +12,10 @@ from matching.model import Model, shipped_model
 from matching.reading import Reading
 from matching.records import Frequencies, Join, Record, Review, Verdicts
 from matching.terms import terms
-from matching.vetoes import names_no_product, veto
+from matching.vagueness import too_little_to_go_by
+from matching.vetoes import veto
 
-THRESHOLD = 0.45
+THRESHOLD = 0.4
 _WORTH_REVIEW = 0.02
 _REVIEWS_PER_NEW_RECORD = 0.195
 _FEWEST_REVIEWS = 3
@@ -58,7 +59,7 @@ class Matching:
             for index in others if worn else ():
                 a, b = self.clustering.of_record(first), self.clustering.of_record(index)
                 readings = self._read(first), self._read(index)
-                if a.may_join(b) and not (veto(*readings) or names_no_product(*readings)):
+                if a.may_join(b) and not (veto(*readings) or too_little_to_go_by(*readings)):
                     self.clustering.join(a, b)
                     yield Join(first, index, 1.0, "Same title in the same shop, another unit")
 
@@ -85,7 +86,7 @@ class Matching:
     def decide(self, threshold: float) -> Verdicts:
         for affinity, a, b in self.clustering.join_best_first(threshold, self._must_not_join):
             self._joins.append(Join(a, b, affinity, explain(self._read(a), self._read(b))))
-        return Verdicts(self._joins, self._reviews())
+        return Verdicts(self._joins, self._reviews(threshold))
 
     def _in_conflict(self, a: Cluster, b: Cluster) -> bool:
         """Any two members count: a title with no colour must not bridge red and blue."""
@@ -94,9 +95,9 @@ class Matching:
 
     def _must_not_join(self, a: Cluster, b: Cluster) -> bool:
         _, first, second = a.links[b].best
-        return names_no_product(self._read(first), self._read(second)) or self._in_conflict(a, b)
+        return too_little_to_go_by(self._read(first), self._read(second)) or self._in_conflict(a, b)
 
-    def _reviews(self) -> list[Review]:
+    def _reviews(self, threshold: float) -> list[Review]:
         new_records = sum(record.is_new for record in self._records)
         budget = max(int(_REVIEWS_PER_NEW_RECORD * new_records), _FEWEST_REVIEWS)
         doubtful = [
@@ -107,9 +108,13 @@ class Matching:
         reviews: list[Review] = []
         for benefit, affinity, a, b in doubtful:
             _, first, second = a.links[b].best
-            if not self._veto(*sorted((first, second))):
-                why = explain(self._read(first), self._read(second))
-                reviews.append(Review(first, second, affinity, benefit, why))
-                if len(reviews) == budget:
-                    break
-        return reviews
+            objection = self._veto(*sorted((first, second)))
+            if objection and affinity < threshold:
+                continue
+            why = explain(self._read(first), self._read(second))
+            if objection:
+                why, affinity, benefit = f"{why}, but {objection}", affinity / 2, benefit / 2
+            reviews.append(Review(first, second, affinity, benefit, why))
+            if len(reviews) == budget:
+                break
+        return sorted(reviews, key=lambda review: -review.benefit)

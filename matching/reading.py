@@ -39,3 +39,11 @@ def shared_code(a: Reading, b: Reading) -> str:
 def share_sure_code(a: Reading, b: Reading) -> bool:
     """Whether the titles share a code so long that it names one product."""
     return len(shared_code(a, b)) >= _SHORTEST_SURE_CODE
+
+
+def price_ratio(a: Reading, b: Reading) -> float:
+    """The higher price over the lower, or 1 if they cannot be compared."""
+    x, y = a.record, b.record
+    if not (x.price and y.price) or (x.currency, x.wear) != (y.currency, y.wear):
+        return 1
+    return max(x.price, y.price) / min(x.price, y.price)

@@ -77,7 +77,7 @@ def terms(text: str) -> list[str]:
         for token in _tokens(chunk):
             if token in UNITS and found and is_number(found[-1]):
                 found[-1] = measure_term(found[-1], token)
-                if UNITS[token][0] == "mm":
+                if UNITS[token][0] in ("mm", "in"):
                     _share_unit(found, token)
             else:
                 found.append(token)

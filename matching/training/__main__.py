@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from matching.training.fitting import lessons_from, train
+from matching.training.fitting import invented_lessons, lessons_from, train
 from matching.training.labelled_sets import read_labelled_set
 
 
@@ -26,7 +26,7 @@ from matching.training.labelled_sets import read_labelled_set
 @click.option("--seed", default=0, show_default=True)
 def main(sets: tuple[Path, ...], output: Path, leave_one_out: bool, seed: int) -> None:
     """Fit a model on labelled SETS of offers (.json or .json.gz)."""
-    lessons, names = [], []
+    lessons, names = invented_lessons(seed), []
     for path in sorted(sets, key=lambda path: path.name):
         try:
             labelled = read_labelled_set(path)
@@ -38,10 +38,7 @@ def main(sets: tuple[Path, ...], output: Path, leave_one_out: bool, seed: int) -
     output.parent.mkdir(parents=True, exist_ok=True)
     left_out = {output.with_name(f"without-{name}.json"): name for name in names if leave_one_out}
     for path, name in {output: None, **left_out}.items():
-        try:
-            model = train([lesson for lesson in lessons if lesson.name != name], seed)
-        except ValueError as problem:
-            raise click.ClickException(str(problem)) from problem
+        model = train([lesson for lesson in lessons if lesson.name != name], seed)
         path.write_text(model.to_text(), encoding="utf-8")
         click.echo(f"Wrote {path}", err=True)
 

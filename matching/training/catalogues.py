@@ -9,10 +9,14 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
+from rapidfuzz.fuzz import token_set_ratio
+
 from matching.records import Record
 from matching.training.labelled_sets import LabelledSet
 
 _LARGEST = 5000
+_FEW = 3
+_SMALL_CATALOGUES = 30
 
 
 class Shape(NamedTuple):
@@ -36,22 +40,50 @@ _SHAPES = (
     Shape(shops=5, kept=0.8),
     Shape(shops=100),
     Shape(shops=100, lone=0.5, priced=True),
-    *(Shape(shops=2, lone=lone, size=size) for lone in (0.3, 0.6, 0.8) for size in (30, 80, 200)),
+    *(Shape(shops=2, lone=lone, size=size) for lone in (0.3, 0.7) for size in (60, 300)),
 )
 
 
-def catalogues(labelled: LabelledSet, random: Random) -> Iterator[list[Record]]:
+def catalogues(labelled: LabelledSet, random: Random, few: bool = False) -> Iterator[list[Record]]:
+    """The set itself, then one catalogue of each shape, or only of a few."""
     yield labelled.records
     # Sorting by title keeps look-alikes together when only a stretch of the set is taken.
     products = sorted(labelled.products(), key=lambda offers: min(o.title.lower() for o in offers))
-    for shape in _SHAPES:
+    for shape in random.sample(_SHAPES, _FEW) if few else _SHAPES:
         if records := _catalogue(products, shape, random):
             yield records
+    for _ in range(_FEW if few else _SMALL_CATALOGUES):
+        if records := _look_alikes(products, random):
+            yield records
+
+
+def _look_alikes(products: list[list[Record]], random: Random) -> list[Record]:
+    """Two small shops. Each offer has one counterpart: the same product or a similar one.
+
+    Without these, a pair that has no rival would always be a match.
+    """
+    same_share = random.uniform(0.2, 0.8)
+    count = min(random.choice((2, 10, 20, 40, 100, 200)), len(products) // 5)
+    records = []
+    for at in random.sample(range(0, len(products), 5), count):
+        nearby = products[at : at + 5]
+        matched = [offers for offers in nearby if len(offers) > 1]
+        if random.random() < same_share:
+            pair = random.sample(random.choice(matched), 2) if matched else []
+        else:
+            first, *others = (random.choice(offers) for offers in nearby)
+            if random.random() < 0.6:
+                others.sort(
+                    key=lambda other: token_set_ratio(first.title.lower(), other.title.lower())
+                )
+            pair = [first, *others[-1:]]
+        records += [offer._replace(merchant=shop, price=None) for shop, offer in enumerate(pair)]
+    return records
 
 
 def _catalogue(products: list[list[Record]], shape: Shape, random: Random) -> list[Record]:
     start = random.randrange(len(products))
-    between_products, between_shops = random.uniform(0.2, 0.7), random.uniform(0.05, 0.2)
+    between_products, between_shops = random.uniform(0.2, 0.7), random.uniform(0.03, 0.3)
     records: list[Record] = []
     for product in products[start:] + products[:start]:
         offers = [offer for offer in product if random.random() < shape.kept]

@@ -10,10 +10,14 @@ from matching.comparison import Comparison
 from matching.model import Model
 from matching.network import Inputs, Network
 from matching.training.catalogues import catalogues
+from matching.training.invented_shops import invented_set
 from matching.training.labelled_sets import UNKNOWN, LabelledSet
 
-_NETWORKS = 3
-_WIDTH = 48
+_INVENTED_TRADES = 40
+_SMALL, _SMALL_WEIGHT = 400, 3  # small catalogues would otherwise drown among the large
+_FEWEST_MATCHES = 1000  # a set with fewer counts for less
+_NETWORKS = 4
+_WIDTH = 64
 _STEPS = 2000
 
 Labels = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -26,6 +30,7 @@ class Lesson:
 
     def __init__(self, name: str, comparison: Comparison, labels: Labels) -> None:
         self.name = name
+        self.weight = _SMALL_WEIGHT if len(comparison.group) <= _SMALL else 1
         self.comparison = comparison
         self.candidates = list(comparison.candidates())
         self._labels = labels
@@ -42,13 +47,22 @@ def lessons_from(labelled: LabelledSet, seed: int = 0) -> list[Lesson]:
     ]
 
 
-def train(lessons: Sequence[Lesson], seed: int = 0, steps: int = _STEPS) -> Model:
+def invented_lessons(seed: int = 0) -> list[Lesson]:
+    random = Random(seed)
+    return [
+        Lesson(labelled.name, Comparison(records), labelled.labels)
+        for labelled in (invented_set(random) for _ in range(_INVENTED_TRADES))
+        for records in catalogues(labelled, random, few=True)
+    ]
+
+
+def train(lessons: Sequence[Lesson], seed: int = 0) -> Model:
     """A new model. The same lessons and seed give the same model."""
     random = np.random.default_rng(seed)
 
     def fit(_stage: int, inputs: Inputs, labels: np.ndarray, weights: np.ndarray) -> Network:
         return Network.untrained(inputs, _WIDTH, random).fitted(
-            inputs, labels, weights, random, steps
+            inputs, labels, weights, random, _STEPS
         )
 
     return fit_in_turn(lessons, fit)
@@ -56,18 +70,20 @@ def train(lessons: Sequence[Lesson], seed: int = 0, steps: int = _STEPS) -> Mode
 
 def fit_in_turn(lessons: Sequence[Lesson], fit: Fit) -> Model:
     examples = [
-        (lesson.name, pairs.inputs, lesson.labels(pairs.a, pairs.b))
+        (lesson, pairs.inputs, lesson.labels(pairs.a, pairs.b))
         for lesson in lessons
         for pairs in lesson.candidates
     ]
     networks = [fit(0, *_pooled(examples))]
     shortlists = [
-        (lesson.name, shortlist, lesson.labels(shortlist.a, shortlist.b))
+        (lesson, shortlist, lesson.labels(shortlist.a, shortlist.b))
         for lesson in lessons
         if (shortlist := lesson.comparison.shortlist(lesson.candidates, networks[0]))
     ]
     for stage in range(1, _NETWORKS):
-        examples = [(name, shortlist.inputs(), labels) for name, shortlist, labels in shortlists]
+        examples = [
+            (lesson, shortlist.inputs(), labels) for lesson, shortlist, labels in shortlists
+        ]
         networks.append(fit(stage, *_pooled(examples)))
         for (_, shortlist, _), (_, inputs, _) in zip(shortlists, examples, strict=True):
             shortlist.rescore(networks[-1], inputs)
@@ -75,16 +91,17 @@ def fit_in_turn(lessons: Sequence[Lesson], fit: Fit) -> Model:
 
 
 def _pooled(
-    examples: list[tuple[str, Inputs, np.ndarray]],
+    examples: list[tuple[Lesson, Inputs, np.ndarray]],
 ) -> tuple[Inputs, np.ndarray, np.ndarray]:
     """The labelled pairs of all sets, weighted so that each set's matches count the same."""
     matches: Counter[str] = Counter()
-    for name, _, labels in examples:
-        matches[name] += int((labels == 1).sum())
-    if not matches.total():
-        raise ValueError("No candidate pair is labelled as a match, so there is nothing to learn.")
+    for lesson, _, labels in examples:
+        matches[lesson.name] += lesson.weight * int((labels == 1).sum())
     values = np.concatenate([inputs.values[labels != UNKNOWN] for _, inputs, labels in examples])
-    known = [(name, labels[labels != UNKNOWN]) for name, _, labels in examples]
-    weights = [np.full(len(labels), 1 / max(matches[name], 1)) for name, labels in known]
+    known = [(lesson, labels[labels != UNKNOWN]) for lesson, _, labels in examples]
+    weights = [
+        np.full(len(labels), lesson.weight / max(matches[lesson.name], _FEWEST_MATCHES))
+        for lesson, labels in known
+    ]
     labels = np.concatenate([labels for _, labels in known])
     return Inputs(examples[0][1].features, values), labels, np.concatenate(weights)

@@ -1,0 +1,42 @@
+"""Titles that do not conflict, yet agree on too little to be joined without a person."""
+
+from matching.reading import Reading, price_ratio, shared_code
+from matching.terms import has_digit
+
+_FEW_WORDS = 4
+_SIMILAR_PRICE = 1.25
+_STEM = 4
+
+
+def too_little_to_go_by(a: Reading, b: Reading) -> bool:
+    return _names_no_product(a, b) or (not shared_code(a, b) and _share_no_name(a, b))
+
+
+def _share_no_name(a: Reading, b: Reading) -> bool:
+    """As "Acme wool scarf" and "Acme steel kettle", or one description under two makers."""
+    only_a, only_b = (
+        {w for w in x.words - y.words if w[:_STEM] not in y.text} for x, y in ((a, b), (b, a))
+    )
+    if not (only_a and only_b) or any(word.isdigit() for word in a.words & b.words):
+        return False
+    if (only_a, only_b) == (set(a.pieces[:1]), set(b.pieces[:1])) and not (a.brand and b.brand):
+        return True
+    shared = a.words - only_a
+    beyond_the_maker = len(shared) - max(len(shared.intersection(a.brand + b.brand)), 1)
+    differing = min(len(only_a), len(only_b))
+    return beyond_the_maker <= differing and min(len(a.words), len(b.words)) <= _FEW_WORDS
+
+
+def _names_no_product(a: Reading, b: Reading) -> bool:
+    """Whether a title such as "washer dryer" gives no brand, model number or name to go by."""
+    if a.brand or b.brand or a.record.mpn or b.record.mpn:
+        return False
+    shorter = min(a, b, key=lambda reading: len(reading.words))
+    if len(shorter.words) > _FEW_WORDS or any(map(has_digit, shorter.words)):
+        return False
+    if a.terms[:1] == b.terms[:1] and (a.codes or b.codes):
+        return False  # a title with a model code begins with its maker
+    if len(shorter.terms) < 2 or price_ratio(a, b) > _SIMILAR_PRICE:
+        return True
+    has_name = any(not reading.record.title[1:].islower() for reading in (a, b))
+    return not (has_name or shorter.traits.amounts)
