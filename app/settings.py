@@ -33,23 +33,23 @@ class Settings(BaseSettings):
 
     data_dir: Path = Path("pricefold-data")
     secret_key: Annotated[SecretStr, Field(min_length=32)] | None = None
-    base_url: str = Field("http://127.0.0.1:8000", pattern=r"^https?://[^/\s?#]+/?$")
+    base_url: str = Field(default="http://127.0.0.1:8000", pattern=r"^https?://[^/\s?#]+/?$")
     database_url: SecretStr | None = _named("DATABASE_URL")
     redis_url: SecretStr | None = _named("REDIS_URL")
     smtp_url: SecretStr | None = _named("SMTP_URL")
 
-    mail_from: str | None = Field(None, pattern=r"^[^\r\n]+@[^\r\n]+$")
+    mail_from: str | None = Field(default=None, pattern=r"^[^\r\n]+@[^\r\n]+$")
     metrics_token: Annotated[SecretStr, Field(min_length=16)] | None = None
-    log_level: str = Field("info", pattern="(?i)^(debug|info|warning|error)$")
-    web_processes: int | None = Field(None, ge=1)
-    pull_processes: int = Field(12, ge=1)
-    pulls_per_host: int = Field(4, ge=1)
-    feeds_per_merchant: int = Field(5000, ge=1)
+    log_level: str = Field(default="info", pattern="(?i)^(debug|info|warning|error)$")
+    web_processes: int | None = Field(default=None, ge=1)
+    pull_processes: int = Field(default=12, ge=1)
+    pulls_per_host: int = Field(default=4, ge=1)
+    feeds_per_merchant: int = Field(default=5000, ge=1)
 
     # The market and language of files that state none.
-    currency: str = Field("EUR", pattern="^[A-Z]{3}$")
-    country: str = Field("EE", pattern="^[A-Z]{2}$")
-    language: str = Field("en", pattern="^[a-z]{2}$")
+    currency: str = Field(default="EUR", pattern="^[A-Z]{3}$")
+    country: str = Field(default="EE", pattern="^[A-Z]{2}$")
+    language: str = Field(default="en", pattern="^[a-z]{2}$")
 
     feed_allow_http: bool = _named("FEED_ALLOW_HTTP", False)
     feed_allow_private_hosts: bool = _named("FEED_ALLOW_PRIVATE_HOSTS", False)
@@ -58,10 +58,10 @@ class Settings(BaseSettings):
     matching_model: FilePath | None = None
 
     trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = ()
-    click_window_minutes: int = Field(30, ge=1, le=1440)
-    click_daily_limit: int = Field(10, ge=1)
-    click_link_hours: int = Field(24, ge=1, le=720)
-    visitor_days: int = Field(90, ge=1, le=3650)
+    click_window_minutes: int = Field(default=30, ge=1, le=1440)
+    click_daily_limit: int = Field(default=10, ge=1)
+    click_link_hours: int = Field(default=24, ge=1, le=720)
+    visitor_days: int = Field(default=90, ge=1, le=3650)
 
     @field_validator("trusted_proxies", mode="before")
     @classmethod

@@ -100,4 +100,4 @@ def prune_pulls(runtime: Runtime) -> None:
 
 
 def _written(moment: datetime | None) -> str | None:
-    return moment and moment.isoformat().replace("+00:00", "Z")
+    return moment.isoformat().replace("+00:00", "Z") if moment else None

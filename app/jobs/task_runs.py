@@ -47,9 +47,9 @@ def due_tasks(runtime: Runtime, lane: str) -> list[Row[Any]]:
 
 
 def run_next_task(runtime: Runtime, lane: str) -> bool:
-    for task_id, name in due_tasks(runtime, lane):
-        with runtime.db.lock(_lock_name(task_id), wait=False) as won:
-            if won and (task := _claim(runtime, task_id, JOBS[name])):
+    for due in due_tasks(runtime, lane):
+        with runtime.db.lock(_lock_name(due.id), wait=False) as won:
+            if won and (task := _claim(runtime, due.id, JOBS[due.job])):
                 _finish(runtime, task, **_run(runtime, task))
                 return True
     return False

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pydantic import SecretStr
 from sqlalchemy import Column, Connection, select, update
 
 from app.database.erasing import erasing
@@ -62,7 +63,7 @@ def rotate_key_file(settings: Settings) -> int:
 def _opens(settings: Settings, key_file: Path | None = None) -> bool:
     if key_file:
         key = key_file.read_text(encoding="ascii").strip()
-        settings = Settings(**dict(settings) | {"secret_key": key})
+        settings = settings.model_copy(update={"secret_key": SecretStr(key)})
     try:
         open_runtime(settings).close()
     except Refusal:
