@@ -27,8 +27,8 @@ _SYLLABLES = [a + b for a in "bdfgklmnprstv" for b in ("a", "e", "i", "o", "u", 
 @contextmanager
 def scratch_runtime() -> Iterator[Runtime]:
     with scratch_folder() as folder:
-        settings = Settings(data_dir=folder, database_url=None, redis_url=None, smtp_url=None)
-        with closing(open_runtime(settings)) as runtime:
+        alone: dict[str, Any] = dict.fromkeys(("database_url", "redis_url", "smtp_url"))
+        with closing(open_runtime(Settings(data_dir=folder, **alone))) as runtime:
             yield runtime
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import select
 from tantivy import Query
 
 from app.catalog.progress import Progress, unwatched
@@ -61,7 +61,7 @@ def _confirmed(runtime: Runtime, suspects: list[int]) -> Iterator[str]:
         )
 
 
-def _differing(runtime: Runtime, rows: Sequence[Row[Any]], indexed: Query) -> list[int]:
+def _differing(runtime: Runtime, rows: Sequence[Any], indexed: Query) -> list[int]:
     view = current_view(runtime)
     addresses = [at for _, at in view.searcher.search(indexed, view.count(indexed) or 1).hits]
     digests: dict[int, tuple[list[int], list[int]]] = {}

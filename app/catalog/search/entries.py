@@ -6,7 +6,7 @@ from itertools import starmap
 from typing import Any
 
 import msgspec
-from sqlalchemy import BigInteger, Connection, Row, select, type_coerce
+from sqlalchemy import BigInteger, Connection, select, type_coerce
 from xxhash import xxh32_intdigest
 
 from app.catalog.categories.taxonomy import PRODUCTS
@@ -73,7 +73,7 @@ _OFFER_ROWS = select(
 _SHOWN_FEEDS = select(feeds.c.id).select_from(FEEDS_WITH_MERCHANTS).where(FEED_IS_SHOWN)
 
 
-def read_entries(connection: Connection, rows: Sequence[Row[Any]]) -> list[Entry]:
+def read_entries(connection: Connection, rows: Sequence[Any]) -> list[Entry]:
     """The entries of these LISTING_ROWS, one for each market in which a listing is shown.
 
     A products listing that is shown in none has an entry with words alone, for the matcher.

@@ -1,15 +1,17 @@
 """Keeps this host's index in step with the catalogue by following `listings.revision`."""
 
 import logging
+import re
 import shutil
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 import msgspec
 from filelock import FileLock
-from sqlalchemy import Connection, Row, func, select, tuple_
+from sqlalchemy import Connection, func, select, tuple_
 from tantivy import Document, Index, IndexWriter, Query
 
 from app.catalog.progress import Progress, unwatched
@@ -20,9 +22,11 @@ from app.catalog.search.tables import search_indexes
 from app.catalog.tables import listings
 from app.catalog.writing import current_revision
 from app.database.schema import to_json
+from app.errors import Refusal
 from app.runtime import Runtime
 
 _log = logging.getLogger(__name__)
+_DISK_FAULT = re.compile("io::Error|os error|IO error")  # tantivy raises ValueError for all faults
 _PAGE = 2000
 _LISTINGS_A_COMMIT = 80_000
 _WRITER_BYTES = 48_000_000
@@ -94,7 +98,7 @@ def _after(bookmark: Bookmark) -> Any:
     return tuple_(listings.c.revision, listings.c.id) > (bookmark.revision, bookmark.listing_id)
 
 
-def _changed(connection: Connection, bookmark: Bookmark, limit: int) -> Sequence[Row[Any]]:
+def _changed(connection: Connection, bookmark: Bookmark, limit: int) -> Sequence[Any]:
     query = LISTING_ROWS.where(_after(bookmark)).order_by(listings.c.revision, listings.c.id)
     return connection.execute(query.limit(limit)).all()
 
@@ -104,9 +108,8 @@ def _index(runtime: Runtime, bookmark: Bookmark, progress: Progress, replace: bo
         total = connection.execute(select(func.count()).where(_after(bookmark))).scalar_one()
     if not total and bookmark.revision:
         return 0
-    writer = _writer(index_folder(runtime))
     done = 0
-    try:
+    with _writer(index_folder(runtime)) as writer:
         if replace:
             writer.delete_all_documents()
         while True:
@@ -120,18 +123,29 @@ def _index(runtime: Runtime, bookmark: Bookmark, progress: Progress, replace: bo
             if not replace and done % _LISTINGS_A_COMMIT == 0:
                 _commit(runtime, writer, bookmark)
         _commit(runtime, writer, bookmark)
-    finally:
-        # This also frees tantivy's own lock, and drops what was not committed.
-        writer.wait_merging_threads()
     return done
 
 
-def _writer(folder: Path) -> IndexWriter:
-    return open_index(folder).writer(_WRITER_BYTES, num_threads=1)
+@contextmanager
+def _writer(folder: Path) -> Iterator[IndexWriter]:
+    try:
+        writer = open_index(folder).writer(_WRITER_BYTES, num_threads=1)
+        try:
+            yield writer
+        finally:
+            # This also frees tantivy's own lock, and drops what was not committed.
+            writer.wait_merging_threads()
+    except ValueError as error:
+        if not _DISK_FAULT.search(str(error)):
+            raise
+        raise Refusal(
+            f"The search index in {folder} could not be written, most likely because the disk is "
+            f"full. Nothing that was stored is lost: make room and run this again. ({error})"
+        ) from error
 
 
 def _write_page(
-    connection: Connection, writer: IndexWriter, bookmark: Bookmark, rows: Sequence[Row[Any]]
+    connection: Connection, writer: IndexWriter, bookmark: Bookmark, rows: Sequence[Any]
 ) -> None:
     if not rows:
         return

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from tantivy import DocAddress, Query
 
 from app.catalog.search.folder import View
-from app.catalog.search.results import Hit
+from app.catalog.search.results import PAGE_SIZE, Hit
 from app.catalog.search.spellings import Word
 from app.catalog.search.words import is_made_for
 from app.catalog.tables import listings
@@ -23,7 +23,7 @@ _IN_THE_TITLE = 0.06
 _IN_THE_SAME_ORDER = 0.1
 _MADE_FOR_IT = 0.75
 _FAR_CHEAPER = 0.8
-_FAR_CHEAPER_TIMES = 8
+_FAR_CHEAPER_TIMES = 20
 
 
 def most_relevant(
@@ -41,9 +41,7 @@ def most_relevant(
         titles = {row.id: terms(row.title) for row in rows}
         meant = _as_in_titles(words, (titles.get(each, []) for each in ids))
         asked = [run for word in words for run in runs(meant.get(word.term, word.term))]
-        # What one model costs varies little, so a far cheaper match is something for it.
-        names_a_model = any(has_digit(w.term) and not measure_of(w.term) for w in words)
-        floor = max(prices[: _REORDERED // 4]) / _FAR_CHEAPER_TIMES if names_a_model else 0
+        floor = _price_floor(words, set(asked), titles.values(), prices)
         scores = [
             score * _fit(asked, titles.get(each, [])) * (_FAR_CHEAPER if price < floor else 1)
             for (score, _), each, price in zip(found.hits, ids, prices, strict=False)
@@ -51,6 +49,16 @@ def most_relevant(
         order = sorted(range(len(best)), key=lambda at: (-scores[at], ids[at]))
         addresses[:_REORDERED] = [best[at] for at in order]
     return addresses[offset : offset + limit], found.count  # type: ignore[attr-defined]
+
+
+def _price_floor(
+    words: list[Word], asked: set[str], titles: Iterable[list[str]], prices: list[int]
+) -> float:
+    """What one model costs varies little, so a far cheaper match is something made for it."""
+    names_a_model = any(has_digit(word.term) and not measure_of(word.term) for word in words)
+    if names_a_model or any(is_made_for(title, asked) for title in titles):
+        return max(prices[:PAGE_SIZE]) / _FAR_CHEAPER_TIMES
+    return 0
 
 
 def _fit(asked: list[str], title: list[str]) -> float:

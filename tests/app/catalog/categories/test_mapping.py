@@ -1,7 +1,13 @@
 import pytest
 
 from app.catalog.categories import upkeep
-from app.catalog.categories.mapping import approve, count_waiting, waiting, withdraw
+from app.catalog.categories.mapping import (
+    approve,
+    approve_suggested,
+    count_waiting,
+    waiting,
+    withdraw,
+)
 from app.catalog.categories.upkeep import apply_mappings, suggest_mappings
 from app.catalog.search.finding import find
 from app.catalog.search.overview import category_counts
@@ -46,7 +52,8 @@ def test_from_first_sight_to_the_category_page(runtime):
     assert row.suggestions[0].category_id == LAPTOPS
     assert count_in(runtime, LAPTOPS) == 0
 
-    choose(runtime, {row.id: LAPTOPS})
+    with runtime.db.writing() as connection:
+        assert approve_suggested(connection, [row.id], "admin@example.com", runtime.now()) == 1
     assert count_in(runtime, LAPTOPS) == count_in(runtime, "el") == 2
     assert category_counts(runtime, ESTONIA, "el") == {"el-6": 2}
     assert find(runtime, Search(ESTONIA, "zentrix laptops")).partial is False

@@ -227,3 +227,26 @@ def test_a_wrong_entry_is_reported_and_reindex_mends_it(runtime, pricefold):
     assert "listing 2 " in sentence
     assert "Indexed 3 listings" in pricefold("reindex").stderr
     assert list(differences(runtime)) == []
+
+
+WITH_NO_ROOM = """
+import resource
+from app.catalog.search.indexing import rebuild
+from app.runtime import open_runtime
+from app.settings import load_settings
+
+def fill_the_disk(stage, done, total):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
+
+rebuild(open_runtime(load_settings()), fill_the_disk)
+"""
+
+
+@pytest.mark.parametrize("database", ["postgresql"])
+def test_a_full_disk_is_named_and_the_old_entries_stay(runtime, environment):
+    stock(runtime)
+    failed = subprocess.run(
+        [sys.executable, "-c", WITH_NO_ROOM], env=environment, capture_output=True
+    )
+    assert b"Refusal: The search index in" in failed.stderr
+    assert (shown(runtime), rebuild(runtime)) == (STOCK, 3)
