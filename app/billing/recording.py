@@ -21,7 +21,7 @@ from app.billing.rates import rate_card
 from app.billing.reasons import Reason
 from app.billing.tables import CHARGE, click_visitors, clicks, daily_totals
 from app.billing.visitors import visitor_of
-from app.billing.writing import add_entry, writing
+from app.billing.writing import GroupCommit, add_entry
 from app.catalog.tables import LIVE, listings, offers
 from app.catalog.visibility import OFFERS_WITH_SELLERS
 from app.database.prepared import Prepared
@@ -79,8 +79,10 @@ def record_click(runtime: Runtime, offer_id: int, visit: Visit) -> str | None:
     reason = judge_visit(visit, offer, link_fault)
     visitor = visitor_of(runtime, visit.address)
     try:
-        with writing(runtime, offer.merchant_id) as connection:
-            click_id = _store(runtime, connection, offer, visitor, reason)
+        click_id = runtime.shared(GroupCommit).write(
+            offer.merchant_id,
+            lambda connection: _store(runtime, connection, offer, visitor, reason),
+        )
     except (SQLAlchemyError, OSError):
         log.exception("A click on offer %d was not stored, and so not charged", offer_id)
         return offer.url
