@@ -2,7 +2,8 @@
 
 # Each colour in en, et, es, de, fr, it, fi, pl, then nl, sv, da, pt, lv, lt, cs and ru.
 _NAMES = {
-    "black": "black blk onyx obsidian must musta negro negra negros negras schwarz schwarze schwarzer schwarzes "
+    "black": "black blk onyx obsidian must musta negro negra negros negras schwarz schwarze "
+    "schwarzer schwarzes "
     "noir noire noirs noires nero nera neri czarny czarna czarne zwart zwarte svart preto preta "
     "melns juodas juoda cerny cerna черныи черная",
     "white": "white wht valge blanco blanca blancos blancas weiss weisse weisser weisses blanc "

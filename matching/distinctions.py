@@ -44,12 +44,14 @@ _MEANING = {
     for answer, words in answers.items()
     for word in words.split()
 }
+_WORDS = frozenset(_MEANING)
 
 
 def distinction(a: Reading, b: Reading) -> str | None:
     """Such as "men against women": both titles answer one question, and differently."""
-    in_a = {_MEANING[word] for word in a.words & _MEANING.keys()}
-    in_b = {_MEANING[word] for word in b.words & _MEANING.keys()} if in_a else set()
+    if _WORDS.isdisjoint(a.words) or _WORDS.isdisjoint(b.words):
+        return None
+    in_a, in_b = ({_MEANING[word] for word in side.words & _WORDS} for side in (a, b))
     for question, answer in sorted(in_a - in_b):
         for other_question, other_answer in sorted(in_b - in_a):
             if question == other_question:

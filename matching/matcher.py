@@ -91,7 +91,7 @@ class Matching:
     def _in_conflict(self, a: Cluster, b: Cluster) -> bool:
         """Any two members count: a title with no colour must not bridge red and blue."""
         pairs = product(a.members[:_MEMBERS_CHECKED], b.members[:_MEMBERS_CHECKED])
-        return any(self._veto(*sorted(pair)) for pair in pairs)
+        return any(self._veto(x, y) if x < y else self._veto(y, x) for x, y in pairs)
 
     def _must_not_join(self, a: Cluster, b: Cluster) -> bool:
         _, first, second = a.links[b].best

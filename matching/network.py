@@ -70,7 +70,7 @@ class Network:
         decay: float = 1.5,
         noise: float = 0.15,
     ) -> "Network":
-        """A copy after `steps` of AdamW on the log loss, with rows drawn in proportion to weight."""
+        """A copy after `steps` of AdamW on the log loss. Rows are drawn by their weights."""
         learned = [x.copy() for x in (self.hidden, self.hidden_bias, self.output, self.output_bias)]
         hidden, hidden_bias, output, output_bias = learned
         momentum, spread = ([np.zeros_like(x) for x in learned] for _ in range(2))

@@ -1,5 +1,7 @@
 """One record's title, read closely. Only records that are about to be joined need this."""
 
+from itertools import chain
+
 from matching.records import Record
 from matching.terms import has_digit, runs, terms, tokens
 from matching.traits import traits_of
@@ -19,7 +21,7 @@ class Reading:
         mpn = "".join(tokens(record.mpn)) if record.mpn else ""
         self.text = "".join(tokens(record.title)) + " " + mpn
         # The title without its variant, in order and as a set that includes the brand.
-        self.pieces = [piece for term in self.traits.rest for piece in runs(term)]
+        self.pieces = list(chain.from_iterable(map(runs, self.traits.rest)))
         self.words = {*self.pieces, *self.brand}
         self.codes = [
             term

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 from matching.units import UNITS, measure_of, measure_term
 
@@ -67,20 +68,19 @@ def _tokens(chunk: str) -> tuple[str, ...]:
 
 def tokens(text: str) -> list[str]:
     """Like `terms`, but with amounts as they were written: "1 TB" gives 1, tb."""
-    return [token for chunk in text.split() for token in _tokens(chunk)]
+    return list(chain.from_iterable(map(_tokens, text.split())))
 
 
 def terms(text: str) -> list[str]:
     """The text's terms in order: "Sony WH-1000XM5, 1 TB" gives sony, wh1000xm5, 1000gb."""
     found: list[str] = []
-    for chunk in text.split():
-        for token in _tokens(chunk):
-            if token in UNITS and found and is_number(found[-1]):
-                found[-1] = measure_term(found[-1], token)
-                if UNITS[token][0] in ("mm", "in"):
-                    _share_unit(found, token)
-            else:
-                found.append(token)
+    for token in chain.from_iterable(map(_tokens, text.split())):
+        if token in UNITS and found and is_number(found[-1]):
+            found[-1] = measure_term(found[-1], token)
+            if UNITS[token][0] in ("mm", "in"):
+                _share_unit(found, token)
+        else:
+            found.append(token)
     return found
 
 
@@ -101,6 +101,7 @@ def pieces(term: str) -> tuple[str, ...]:
     return (term,) if measure_of(term) else runs(term)
 
 
+@lru_cache(maxsize=65536)
 def runs(token: str) -> tuple[str, ...]:
     if token.isalpha():
         return (token,)

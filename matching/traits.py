@@ -46,13 +46,21 @@ def traits_of(terms: list[str]) -> Traits:
             traits.colours |= {COLOUR_OF[term]}
         elif term.isalpha() and term not in _PHRASE_STARTS:
             traits.rest.append(term)
-        elif length := _read_pack(terms, at, traits) or _read_size(terms, at, traits):
+        elif _may_start_phrase(term) and (
+            length := _read_pack(terms, at, traits) or _read_size(terms, at, traits)
+        ):
             unread = at + length
         elif term not in _NETWORKS and (measure := measure_of(term)):
             traits.amounts.setdefault(measure[1], []).append(measure[0])
         elif term != "x" or not (at and measure_of(terms[at - 1])):
             traits.rest.append(term)
     return traits
+
+
+def _may_start_phrase(term: str) -> bool:
+    return (
+        term in _PHRASE_STARTS or term[0] in "xw" or term.endswith("pack") or bool(is_number(term))
+    )
 
 
 def _packed(term: str) -> tuple[float, str] | None:

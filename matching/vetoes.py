@@ -40,7 +40,7 @@ def _packs(a: Reading, b: Reading) -> str | None:
 
 
 def _amounts(a: Reading, b: Reading) -> str | None:
-    conflict = amount_conflict(a.traits, b.traits)
+    conflict = amount_conflict(a.traits, b.traits) if b.traits.amounts else None
     if not conflict or a.words == b.words:
         return conflict
     # Under one model code, "60 cm" and "185 cm" are a width and a height.

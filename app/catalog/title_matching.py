@@ -1,8 +1,10 @@
 """Joins what identifiers left apart, by title and brand."""
 
+import gc
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import product
-from typing import Any
 
 from app.catalog.match_plan import Group, Plan
 from app.catalog.title_matching_records import WorkingSet
@@ -13,7 +15,20 @@ from app.runtime import Runtime
 def match_by_title(runtime: Runtime, plan: Plan) -> None:
     """Add joins and doubts to the plan."""
     for working in working_sets(runtime, plan):
-        _match(runtime, plan, working)
+        with _collector_paused():
+            _match(runtime, plan, working)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Matching builds many objects that all stay alive, so looking for garbage only costs time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def _match(runtime: Runtime, plan: Plan, working: WorkingSet) -> None:
@@ -33,9 +48,9 @@ def _match(runtime: Runtime, plan: Plan, working: WorkingSet) -> None:
         plan.doubt(a, b, review.score, review.benefit, review.explanation)
 
 
-def _kept_apart(groups: list[Group]) -> list[tuple[Any, ...]]:
+def _kept_apart(groups: list[Group]) -> list[tuple[int, int]]:
     sides: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for number, group in enumerate(groups):
         for decision, side in group.sides:
             sides[decision][side].append(number)
-    return [pair for both in sides.values() for pair in product(*both)]
+    return [pair for one, other in sides.values() for pair in product(one, other)]

@@ -27,9 +27,9 @@ _SEARCH_POSTINGS = 20_000
 
 
 def working_sets(runtime: Runtime, plan: Plan) -> Iterator[WorkingSet]:
-    """Each set is to be matched before the next is asked for. Seekers are groups with due offers."""
+    """Match each set before asking for the next. Seekers are groups that hold due offers."""
     of_products = select(feeds.c.id, feeds.c.merchant_id).where(feeds.c.vertical == "products")
-    merchant_of_feed = dict(plan.connection.execute(of_products).tuples().all())
+    merchant_of_feed = dict(plan.connection.execute(of_products).all())
     merchants = set(merchant_of_feed.values())
     seekers = [group for group in plan.groups() if _seeks(group, merchants)]
     if not seekers:

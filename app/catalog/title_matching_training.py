@@ -44,7 +44,7 @@ def _verdicts(connection: Connection) -> dict[tuple[int, int], int]:
     """1 or 0 for pairs of offers on the two sides of a decision, the lower id first."""
     standing = select(decisions.c.id, decisions.c.kind).where(decisions.c.undone_at.is_(None))
     latest = standing.order_by(decisions.c.id.desc()).limit(_LATEST_DECISIONS)
-    kinds = dict(connection.execute(latest).tuples().all())
+    kinds = dict(connection.execute(latest).all())
     sides = defaultdict(list)
     for row in connection.execute(
         select(decided_offers).where(among(decided_offers.c.decision_id, kinds))

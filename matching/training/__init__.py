@@ -1,1 +1,1 @@
-"""Fitting the scorer: from labelled sets for the shipped model, and from a catalogue's own pairs."""
+"""Fitting the scorer: on labelled sets, and again on a catalogue's own pairs."""

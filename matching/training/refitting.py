@@ -17,6 +17,7 @@ from matching.training.labelled_sets import UNKNOWN
 FEWEST_MATCHES = 60
 _MOST_RECORDS = 20_000
 _ONE_IN = 4  # of products, set aside to judge the refit
+_LEAST_GAIN = 0.001  # more than rounding a model for storage can make
 _STEPS = 500
 _RATE = 0.002
 
@@ -33,7 +34,7 @@ class Refit(NamedTuple):
 
     @property
     def is_better(self) -> bool:
-        return self.after.loss < self.before.loss and self.after.f1 >= self.before.f1
+        return self.after.loss < self.before.loss - _LEAST_GAIN and self.after.f1 >= self.before.f1
 
 
 class _Answers:
