@@ -1,6 +1,7 @@
 """Child processes that start quickly and never outlive their parent."""
 
 import multiprocessing
+import os
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -21,6 +22,8 @@ class Children:
     def __init__(self, settings: Settings, preload: list[str]) -> None:
         self._settings = settings
         self._groups: defaultdict[str, list[BaseProcess]] = defaultdict(list)
+        # The fork server would otherwise import an `app.py` that lies in the working folder.
+        os.environ["PYTHONSAFEPATH"] = "1"
         self._context = multiprocessing.get_context("forkserver")
         self._context.set_forkserver_preload([__name__, *preload])
 
