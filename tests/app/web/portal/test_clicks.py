@@ -148,10 +148,10 @@ def test_a_merchant_sets_its_budget(runtime, offers, merchant_client):
         return status, budget.daily, budget.monthly
 
     assert save(daily="0,10", monthly=" 300 ") == (303, euros("0.10"), euros("300"))
-    assert "The budget is spent" in merchant_client.get("/portal/billing").text
+    assert "Your budget is spent" in merchant_client.get("/portal/billing").text
     assert save(daily="1,000", monthly="") == (400, euros("0.10"), euros("300"))
     assert save(daily="", monthly="") == (303, None, None)
-    assert "The budget is spent" not in merchant_client.get("/portal/billing").text
+    assert "Your budget is spent" not in merchant_client.get("/portal/billing").text
 
 
 def test_a_merchant_opts_in_to_the_click_id(runtime, offers, client, merchant_client):
