@@ -32,20 +32,20 @@ from matching.terms import index_terms
 
 Entry = dict[str, Any]
 
-_LONGEST_CHOICE = 100
+_LONGEST_CHOICE, _LONGEST_TEXT = 100, 200
 _LARGEST_NUMBER = 1e15
 _SHOP_BITS, _ID_BITS = 16, 40  # popularity: can be bought, then most shops, then oldest
 
-LISTING_ROWS = select(
-    listings.c.id,
-    listings.c.revision,
-    listings.c.merged_into,
-    listings.c.vertical,
-    listings.c.title,
-    listings.c.brand,
-    listings.c.category_id,
-    listings.c.attributes,
-)
+
+class _Listing(msgspec.Struct, gc=False):
+    id: int
+    revision: int
+    merged_into: int | None
+    vertical: str
+    title: str
+    brand: str | None
+    category_id: str | None
+    attributes: dict[str, Any] | None
 
 
 class _Offer(msgspec.Struct, gc=False):
@@ -66,6 +66,7 @@ class _Offer(msgspec.Struct, gc=False):
     price_since: int
 
 
+LISTING_ROWS = select(*listings.c[_Listing.__struct_fields__])
 _OFFER_ROWS = select(
     *(offers.c[name] for name in _Offer.__struct_fields__[:-1]),
     type_coerce(offers.c.price_since, BigInteger),
@@ -78,46 +79,63 @@ def read_entries(connection: Connection, rows: Sequence[Any]) -> list[Entry]:
 
     A products listing that is shown in none has an entry with words alone, for the matcher.
     """
+    offers_of = _read_offers(connection, [row[0] for row in rows])
+    found = [
+        each for each in starmap(_Listing, rows) if not each.merged_into and offers_of[each.id]
+    ]
+    # One step for all listings, then the next: that keeps each step's code in the CPU's cache.
+    title_terms = [index_terms(listing.title) for listing in found]
+    all_words = [
+        words_of(terms, each.title, each.brand, offers_of[each.id], _attribute_texts(each))
+        for each, terms in zip(found, title_terms, strict=True)
+    ]
     shown_feeds = set(connection.scalars(_SHOWN_FEEDS))
-    offers_of: dict[int, list[_Offer]] = {row[0]: [] for row in rows}
-    found = connection.execute(_OFFER_ROWS.where(among(offers.c.listing_id, offers_of))).all()
-    for offer in starmap(_Offer, found):
-        offers_of[offer.listing_id].append(offer)
     entries: list[Entry] = []
-    for listing_id, _, merged_into, vertical, title, brand, category_id, attributes in rows:
-        own = offers_of[listing_id]
-        if merged_into or not own:
-            continue
-        if len(own) > 1:
-            own.sort(key=lambda offer: (offer.state != LIVE, offer.id))
+    for listing, terms, words in zip(found, title_terms, all_words, strict=True):
+        field = PRODUCT_WORDS if listing.vertical == PRODUCTS else OTHER_WORDS
         in_market: dict[str, list[_Offer]] = {}
-        for offer in own:
+        for offer in offers_of[listing.id]:
             if offer.state == LIVE and offer.feed_id in shown_feeds:
                 in_market.setdefault(f"{offer.country}-{offer.currency}", []).append(offer)
-        field, texts = PRODUCT_WORDS, []
-        if vertical != PRODUCTS:
-            field = OTHER_WORDS
-            texts = [value for value in (attributes or {}).values() if isinstance(value, str)]
-        title_terms = index_terms(title)
-        words = words_of(title_terms, title, brand, own, texts)
-        if not in_market and vertical == PRODUCTS:
-            entries.append({"id": listing_id, field: words})
+        if not in_market and field == PRODUCT_WORDS:
+            entries.append({"id": listing.id, field: words})
         for market, shown in in_market.items():
-            entry = _summary(listing_id, shown)
-            entry["market"] = market
-            entry["category"], accessory = place_of(category_id, vertical)
-            in_stock = entry["flags"] & IN_STOCK
-            entry["weight"] = standing(title_terms, entry["shops"], in_stock, accessory)
-            entry[field] = words
-            if brand:
-                entry["brand"] = brand
-            if attributes:
-                _add_attributes(entry, vertical, attributes)
+            entry = _summary(listing.id, shown)
+            entry["market"], entry[field] = market, words
+            _describe(entry, listing, terms)
             entries.append(entry)
             field = OTHER_WORDS
     for entry in entries:
         entry["digest"] = xxh32_intdigest(msgspec.json.encode(entry))
     return entries
+
+
+def _read_offers(connection: Connection, listing_ids: list[int]) -> dict[int, list[_Offer]]:
+    """Each listing's offers, live and oldest first, so that both databases give one entry."""
+    offers_of: dict[int, list[_Offer]] = {each: [] for each in listing_ids}
+    rows = connection.execute(_OFFER_ROWS.where(among(offers.c.listing_id, listing_ids))).all()
+    for offer in starmap(_Offer, rows):
+        offers_of[offer.listing_id].append(offer)
+    for own in offers_of.values():
+        if len(own) > 1:
+            own.sort(key=lambda offer: (offer.state != LIVE, offer.id))
+    return offers_of
+
+
+def _attribute_texts(listing: _Listing) -> list[str]:
+    """A flat is found by its city, but a product only by its names, which the matcher compares."""
+    if listing.vertical == PRODUCTS or not listing.attributes:
+        return []
+    return [text[:_LONGEST_TEXT] for text in listing.attributes.values() if isinstance(text, str)]
+
+
+def _describe(entry: Entry, listing: _Listing, title_terms: list[str]) -> None:
+    entry["category"], accessory = place_of(listing.category_id, listing.vertical)
+    entry["weight"] = standing(title_terms, entry["shops"], entry["flags"] & IN_STOCK, accessory)
+    if listing.brand:
+        entry["brand"] = listing.brand
+    if listing.attributes:
+        _add_attributes(entry, listing.vertical, listing.attributes)
 
 
 def _summary(listing_id: int, shown: list[_Offer]) -> Entry:

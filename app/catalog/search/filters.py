@@ -7,10 +7,12 @@ from tantivy import Query
 
 from app.catalog.search.hits import oldest_drop
 from app.catalog.search.layout import CONDITION_BITS, IN_STOCK, all_filters, field_of, schema
-from app.catalog.search.queries import any_of, between, flagged, has_any
+from app.catalog.search.queries import any_of, between, flagged, has, has_any
 from app.catalog.search.results import BRAND, CONDITION, PRICE, SHOP, Bound, Search
 from app.database.bulk import among
 from app.merchants.tables import merchants
+
+_LONGEST_PATTERN = 60  # tantivy limits the size of a regular expression
 
 
 def price_field(search: Search) -> str:
@@ -50,11 +52,14 @@ def _any_choice(connection: Connection, field: str, values: tuple[str, ...]) -> 
         return has_any(field, ids.all())
     if field.startswith("number_"):
         return any_of(between(field, float(value), float(value)) for value in values)
-    # Shops write a brand in any case. Each character is escaped, so the value stays plain text.
-    return any_of(
-        Query.regex_query(schema(), field, "(?i)" + "".join(f"\\U{ord(c):08x}" for c in value))
-        for value in values
-    )
+    return any_of(_in_any_case(field, value) for value in values)
+
+
+def _in_any_case(field: str, value: str) -> Query:
+    """Shops write a brand in any case. Each character is escaped, so the value stays plain text."""
+    if len(value) > _LONGEST_PATTERN:
+        return has(field, value)
+    return Query.regex_query(schema(), field, "(?i)" + "".join(f"\\U{ord(c):08x}" for c in value))
 
 
 def _in_range(field: str, low: Bound, high: Bound) -> Query:

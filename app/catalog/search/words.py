@@ -17,7 +17,6 @@ LINKING_WORDS = frozenset(
     | {"en", "el", "la", "los", "las", "fur", "und", "mit", "pour", "et", "avec", "le", "les"}
 )
 _MOST_TEXTS = 60
-_LONGEST_ATTRIBUTE = 200
 
 # Standing multiplies a score, so these are shares of it.
 _FOR_TWICE_THE_SHOPS = 0.012
@@ -30,7 +29,6 @@ def words_of(
     title_terms: list[str], title: str, brand: str | None, offers: Iterable[Any], texts: list[str]
 ) -> str:
     """Each term once: of the listing's title and brand, its offers' titles and codes, and texts."""
-    texts = [text[:_LONGEST_ATTRIBUTE] for text in texts]
     if brand and not title.startswith(brand):
         texts.append(brand)
     for offer in offers:

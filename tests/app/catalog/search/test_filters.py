@@ -69,6 +69,7 @@ def test_filters_and_orders(runtime, phones):
         "sort=-storage_gb&brand=nokia": "Birch Aster Cedar",
         "brand=A.B+(C)%2B": "Dahlia",
         "brand=.*": "",
+        f"brand={'ᲀ' * 60}&brand={'𐐀' * 60}&brand={'ж' * 200}": "",
         "color=red&in_stock=1": "Birch",
         "storage_gb=64&storage_gb=256": "Birch Cedar",
         "shop=beta": "Dahlia",
