@@ -71,7 +71,7 @@ def _calls(runtime: Runtime, size: int) -> dict[str, Call]:
     dice = random.Random(size)
     with runtime.db.reading() as connection:
         columns = offers.c["external_id", "listing_id", "gtin", "title"]
-        sample = connection.execute(select(columns).where(offers.c.gtin.is_not(None))).all()
+        sample = connection.execute(select(*columns).where(offers.c.gtin.is_not(None))).all()
 
     def get(path: Callable[[Any], str]) -> Call:
         return lambda: ("GET", path(dice.choice(sample)), None)

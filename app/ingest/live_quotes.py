@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import Connection, Row, Select, delete, select, update
 
 from app.catalog.progress import Progress
 from app.catalog.tables import LIVE, offers
@@ -88,7 +88,7 @@ def ask_for_quotes(runtime: Runtime, progress: Progress, feed_id: int) -> None:
 
 def _take_wanted(runtime: Runtime, feed_id: int) -> tuple[Row[Any] | None, Sequence[Row[Any]]]:
     now = runtime.now()
-    waiting = (
+    waiting: Select[Any] = (
         select(offers.c.id, offers.c.external_id, offers.c.price, offers.c.currency)
         .join_from(wanted, offers, offers.c.id == wanted.c.offer_id)
         .where(wanted.c.feed_id == feed_id, wanted.c.asked_at.is_(None))

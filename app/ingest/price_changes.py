@@ -14,12 +14,12 @@ from feeds.price_changes import ChangeDraft, check_change
 from feeds.problems import Problem, quote
 
 
-class Applied(NamedTuple):
-    count: int
+class Outcome(NamedTuple):
+    applied: int
     problems: list[Problem]
 
 
-def apply_changes(runtime: Runtime, feed_id: int, drafts: Sequence[ChangeDraft]) -> Applied:
+def apply_changes(runtime: Runtime, feed_id: int, drafts: Sequence[ChangeDraft]) -> Outcome:
     """A bad change costs that change only. Several to one offer apply in their order."""
     findings = [Findings() for _ in drafts]
     ids = [
@@ -50,4 +50,4 @@ def apply_changes(runtime: Runtime, feed_id: int, drafts: Sequence[ChangeDraft])
         for problem in found:
             problem.item_id, problem.position = external_id, position
     count = sum(not found.has_error() for found in findings)
-    return Applied(count, [problem for found in findings for problem in found])
+    return Outcome(count, [problem for found in findings for problem in found])

@@ -82,7 +82,7 @@ def filled(shape: type[S], row: Row[Any], **given: Any) -> S:
 def read_parameters(given: MultiDict[str, str], shape: type[S]) -> S:
     values = {
         field.name: given.getlist(field.name) if _is_list(field.type) else given[field.name]
-        for field in msgspec.structs.fields(shape)  # type: ignore[type-var]
+        for field in msgspec.structs.fields(shape)  # type: ignore[arg-type]
         if field.name in given
     }
     try:
@@ -108,8 +108,11 @@ def _authorised(scope: str | None) -> Token:
 def _read_body(shape: type[S]) -> S:
     if not request.is_json:
         abort(415, "Send the body as application/json.")
+    data = request.get_data()
+    if request.content_length is None and len(data) == request.max_content_length:
+        abort(413)  # a body sent in chunks is cut off at the limit, not refused
     try:
-        text = request.get_data().decode("utf-8-sig")
+        text = data.decode("utf-8-sig")
         # Numbers with a fraction stay decimal, so that no price passes through a float.
         return msgspec.json.Decoder(shape, float_hook=Decimal).decode(text)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

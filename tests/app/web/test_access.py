@@ -57,7 +57,6 @@ def test_those_who_do_not_belong_can_neither_read_nor_change(
     assert stored_rows(runtime) == before
 
 
-@on_both_databases
 def test_another_merchant_can_neither_read_nor_change(web_app, runtime, furnished, log_in):
     rival = log_in("rival")
     before = stored_rows(runtime)

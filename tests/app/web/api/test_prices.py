@@ -1,7 +1,7 @@
 import pytest
 
 from app.jobs.lanes import run_due_work
-from tests.support.catalogue import item, live_offers
+from tests.support.catalogue import gtin, item, live_offers
 from tests.support.installation import on_both_databases
 from tests.support.own_shop import add_feed, api_client
 
@@ -63,13 +63,23 @@ SCENARIOS = {
 }
 
 
-@pytest.mark.parametrize(("change", "expected", "codes"), SCENARIOS.values(), ids=SCENARIOS)
-def test_a_change_is_read_as_a_feed_would_be(api, runtime, change, expected, codes):
-    result = send(api, {"external_id": 7, "price": 45}, {"external_id": "a"} | change)
-    assert [(p["code"], p["position"]) for p in result["problems"]] == [(c, 2) for c in codes]
-    rejected = sum(problem["severity"] == "error" for problem in result["problems"])
-    assert (result["applied"], result["rejected"]) == (2 - rejected, rejected)
-    assert offer(api).items() >= expected.items()
+def test_each_change_is_read_as_a_feed_would_be_and_costs_no_other(api, runtime, own_shop):
+    own_shop.items = [
+        item(name, gtin=gtin(n), original_price=150, stock=3) for n, name in enumerate(SCENARIOS, 1)
+    ]
+    api.post("/api/v1/feeds/1/pull")
+    run_due_work(runtime)
+    result = send(api, *({"external_id": name} | one[0] for name, one in SCENARIOS.items()))
+    listings = {name: row["listing"] for (_, name), row in live_offers(runtime).items()}
+    for position, (name, (_, expected, codes)) in enumerate(SCENARIOS.items(), 1):
+        assert [p["code"] for p in result["problems"] if p["position"] == position] == codes, name
+        (shown,) = api.get(f"/api/v1/listings/{listings[name]}").json["offers"]
+        assert shown.items() >= expected.items(), name
+    assert (result["applied"], result["rejected"]) == (5, 9)
+
+
+def test_a_numeric_id_names_its_offer(api, runtime):
+    send(api, {"external_id": 7, "price": 45})
     assert live_offers(runtime)["acme", "7"]["price"] == "45.00"
 
 
@@ -120,10 +130,22 @@ def test_live_at_once_and_undone_only_by_a_newer_snapshot(api, runtime, own_shop
     ],
     ids=["cut off", "NaN", "huge", "not UTF-8", "deep", "too many", "too large", "not JSON"],
 )
-def test_a_bad_body_is_a_problem(api, body, media_type, status):
+def test_a_bad_body_is_a_problem(web_app, merchant_client, body, media_type, status):
+    api = api_client(web_app, merchant_client.merchant_id)
     response = api.post(PATH, data=body, content_type=media_type)
     assert (response.status_code, response.mimetype) == (status, "application/problem+json")
     assert response.json["status"] == status
+
+
+def test_a_body_sent_in_chunks_is_held_to_the_same_size(api):
+    chunked = {
+        "CONTENT_LENGTH": "",
+        "HTTP_TRANSFER_ENCODING": "chunked",
+        "wsgi.input_terminated": 1,
+    }
+    body = b'{"changes": []}' + b" " * 1_000_000
+    response = api.post(PATH, data=body, content_type="application/json", environ_overrides=chunked)
+    assert response.status_code == 413
 
 
 def test_batches_are_limited_and_the_answer_says_for_how_long(api, clock):

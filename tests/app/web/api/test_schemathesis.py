@@ -3,6 +3,7 @@
 No job runs here, so no generated address is ever fetched.
 """
 
+import pytest
 import schemathesis
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -12,7 +13,6 @@ from schemathesis.specs.openapi import checks
 
 from app.web.api.operations import OPERATIONS
 from tests.support.catalogue import gtin
-from tests.support.installation import on_both_databases
 from tests.support.own_shop import api_client
 
 CHECKS = [
@@ -27,7 +27,8 @@ EXISTING = {"feed_id": 1, "listing_id": "1", "gtin": gtin(1)}
 CANNOT_BE_GUESSED = {"POST /oauth/token", "POST /feeds"}
 
 
-@on_both_databases
+# The stricter database: it refuses NUL characters and numbers that are out of range.
+@pytest.mark.parametrize("database", ["postgresql"])
 def test_no_server_error_and_no_mismatch(web_app, furnished, clock):
     schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", web_app)
     schema.validate()
