@@ -23,6 +23,7 @@ COMMANDS = {
     "validate": ("validate:validate", "Check a feed, with no database."),
     "reindex": ("reindex:reindex", "Build this host's search index again."),
     "skumd": ("skumd:skumd", "Validate, select from and audit SKU.md documents."),
+    "prodid": ("prodid:prodid", "Check, convert and crawl what brands publish as prodid."),
     "backup": ("maintenance:backup", "Write the data folder to one file."),
     "restore": ("maintenance:restore", "Put a backup in the data folder."),
     "key": ("maintenance:key", "Rotate the master key."),

@@ -41,6 +41,7 @@ class Table:
 
     def __init__(self, source: Source, required: Collection[str]) -> None:
         self._text: IO[str] = source.text()
+        self.row_number = 1  # of the last row read, as a spreadsheet counts from the header
         self._line_number = 0
         self._again: list[str] = []  # lines to read again, the next one last
         self._row_lines: list[str] = []
@@ -80,6 +81,7 @@ class Table:
             except csv.Error as error:
                 cells = self._unquoted_row(error)
                 reader = self._reader()
+            self.row_number += 1
             # A repeated header may carry the BOM of the file that it came from.
             if any(map(str.strip, cells)) and cells[1:] != later_headers:
                 yield cells
