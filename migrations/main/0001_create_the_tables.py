@@ -333,6 +333,165 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "prodid_entities",
+        sa.Column("opid", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("source_id", sa.BigInteger(), nullable=False),
+        sa.Column("gtin", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("opid", name=op.f("pk_prodid_entities")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "prodid_files",
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("media_type", sa.Text(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("hash", name=op.f("pk_prodid_files")),
+    )
+    op.create_table(
+        "prodid_history",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("withdrawn_at", sa.BigInteger(), nullable=False),
+        sa.Column("ended", sa.Text(), nullable=True),
+        sa.Column("source_id", sa.BigInteger(), nullable=False),
+        sa.Column("item", sa.Text(), nullable=False),
+        sa.Column("variant", sa.Text(), nullable=True),
+        sa.Column("family", sa.Text(), nullable=True),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("seen_at", sa.BigInteger(), nullable=False),
+        sa.Column("older", sa.Text(), nullable=True),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_prodid_history")),
+    )
+    with op.batch_alter_table("prodid_history", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_prodid_history_family",
+            ["family"],
+            unique=False,
+            sqlite_where=sa.text("family IS NOT NULL"),
+            postgresql_where=sa.text("family IS NOT NULL"),
+        )
+        batch_op.create_index("ix_prodid_history_item", ["item", "source_id"], unique=False)
+        batch_op.create_index("ix_prodid_history_source", ["source_id", "id"], unique=False)
+        batch_op.create_index(
+            "ix_prodid_history_variant",
+            ["variant"],
+            unique=False,
+            sqlite_where=sa.text("variant IS NOT NULL"),
+            postgresql_where=sa.text("variant IS NOT NULL"),
+        )
+
+    op.create_table(
+        "prodid_in_effect",
+        sa.Column("record_id", sa.BigInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("source_id", sa.BigInteger(), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=False),
+        sa.Column("gtin", sa.Text(), nullable=True),
+        sa.Column("identifier", sa.Text(), nullable=True),
+        sa.Column("family", sa.Text(), nullable=True),
+        sa.Column("pack", sa.Text(), nullable=False),
+        sa.Column("publishable", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("record_id", "position", name=op.f("pk_prodid_in_effect")),
+    )
+    with op.batch_alter_table("prodid_in_effect", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_prodid_in_effect_gtin"), ["gtin"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_prodid_in_effect_identifier"), ["identifier"], unique=False
+        )
+        batch_op.create_index(
+            "ix_prodid_in_effect_source", ["source_id", "record_id"], unique=False
+        )
+
+    op.create_table(
+        "prodid_names",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("opid", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_prodid_names")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "prodid_records",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("feed_id", sa.BigInteger(), nullable=False),
+        sa.Column("key_hash", sa.BigInteger(), nullable=False),
+        sa.Column("fingerprint", sa.BigInteger(), nullable=False),
+        sa.Column("brand", sa.Text(), nullable=False),
+        sa.Column("gtin", sa.Text(), nullable=True),
+        sa.Column("identifier", sa.Text(), nullable=True),
+        sa.Column("media_due_at", sa.BigInteger(), nullable=True),
+        sa.Column("source_id", sa.BigInteger(), nullable=False),
+        sa.Column("item", sa.Text(), nullable=False),
+        sa.Column("variant", sa.Text(), nullable=True),
+        sa.Column("family", sa.Text(), nullable=True),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("seen_at", sa.BigInteger(), nullable=False),
+        sa.Column("older", sa.Text(), nullable=True),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_prodid_records")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("prodid_records", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_prodid_records_family",
+            ["family"],
+            unique=False,
+            sqlite_where=sa.text("family IS NOT NULL"),
+            postgresql_where=sa.text("family IS NOT NULL"),
+        )
+        batch_op.create_index("ix_prodid_records_item", ["item", "source_id"], unique=False)
+        batch_op.create_index(
+            "ix_prodid_records_media",
+            ["source_id"],
+            unique=False,
+            sqlite_where=sa.text("media_due_at IS NOT NULL"),
+            postgresql_where=sa.text("media_due_at IS NOT NULL"),
+        )
+        batch_op.create_index("ix_prodid_records_source", ["source_id", "id"], unique=False)
+        batch_op.create_index(
+            "ix_prodid_records_variant",
+            ["variant"],
+            unique=False,
+            sqlite_where=sa.text("variant IS NOT NULL"),
+            postgresql_where=sa.text("variant IS NOT NULL"),
+        )
+
+    op.create_table(
+        "prodid_sources",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("slug_host", sa.Text(), nullable=True),
+        sa.Column("hosts", sa.Text(), nullable=True),
+        sa.Column("document", sa.Text(), nullable=True),
+        sa.Column("publisher", sa.Text(), nullable=True),
+        sa.Column("contact", sa.Text(), nullable=True),
+        sa.Column("license", sa.Text(), nullable=True),
+        sa.Column("verified_by", sa.Text(), nullable=True),
+        sa.Column("verified_at", sa.BigInteger(), nullable=True),
+        sa.Column("due_at", sa.BigInteger(), nullable=True),
+        sa.Column("crawled_at", sa.BigInteger(), nullable=True),
+        sa.Column("last_crawl", sa.Text(), nullable=True),
+        sa.Column("failing_since", sa.BigInteger(), nullable=True),
+        sa.Column("lapsed_at", sa.BigInteger(), nullable=True),
+        sa.Column("withdraw_at", sa.BigInteger(), nullable=True),
+        sa.Column("records", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("ids_given", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("media_failed", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("changes", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("changes_applied", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("suggestions", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("suggestions_seen", sa.BigInteger(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_prodid_sources")),
+        sa.UniqueConstraint("name", name=op.f("uq_prodid_sources_name")),
+        sa.UniqueConstraint("slug_host", name=op.f("uq_prodid_sources_slug_host")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("prodid_sources", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_prodid_sources_due_at"), ["due_at"], unique=False)
+
+    op.create_table(
         "reviews",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("listing_id", sa.BigInteger(), nullable=False),
@@ -571,6 +730,103 @@ def upgrade() -> None:
             unique=False,
             sqlite_where=sa.text("category_id IS NULL"),
             postgresql_where=sa.text("category_id IS NULL"),
+        )
+
+    op.create_table(
+        "prodid_feeds",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column(
+            "source_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("read_at", sa.BigInteger(), nullable=True),
+        sa.Column("validators", sa.Text(), nullable=True),
+        sa.Column("lines_skipped", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("skipping_since", sa.BigInteger(), nullable=True),
+        sa.Column("problems", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["prodid_sources.id"], name=op.f("fk_prodid_feeds_source_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_prodid_feeds")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("prodid_feeds", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_prodid_feeds_source_id"), ["source_id"], unique=False)
+
+    op.create_table(
+        "prodid_grants",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column(
+            "source_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("brand", sa.Text(), nullable=False),
+        sa.Column("evidence", sa.Text(), nullable=False),
+        sa.Column("granted_by", sa.Text(), nullable=False),
+        sa.Column("granted_at", sa.BigInteger(), nullable=False),
+        sa.Column("revoked_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["prodid_sources.id"], name=op.f("fk_prodid_grants_source_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_prodid_grants")),
+    )
+    with op.batch_alter_table("prodid_grants", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_prodid_grants_source_id"), ["source_id"], unique=False)
+
+    op.create_table(
+        "prodid_media",
+        sa.Column(
+            "record_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("source_id", sa.BigInteger(), nullable=False),
+        sa.Column("url_hash", sa.BigInteger(), nullable=True),
+        sa.Column("tried_at", sa.BigInteger(), nullable=False),
+        sa.Column("file_hash", sa.Text(), nullable=True),
+        sa.Column("failure", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["record_id"],
+            ["prodid_records.id"],
+            name=op.f("fk_prodid_media_record_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("record_id", "position", name=op.f("pk_prodid_media")),
+    )
+    with op.batch_alter_table("prodid_media", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_prodid_media_failed",
+            ["source_id"],
+            unique=False,
+            sqlite_where=sa.text("failure IS NOT NULL"),
+            postgresql_where=sa.text("failure IS NOT NULL"),
+        )
+        batch_op.create_index(batch_op.f("ix_prodid_media_file_hash"), ["file_hash"], unique=False)
+        batch_op.create_index("ix_prodid_media_url", ["source_id", "url_hash"], unique=False)
+
+    op.create_table(
+        "prodid_sites",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column(
+            "merchant_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("deleted_at", sa.BigInteger(), nullable=True),
+        sa.Column("publisher", sa.Text(), nullable=True),
+        sa.Column("contact", sa.Text(), nullable=True),
+        sa.Column("license", sa.Text(), nullable=True),
+        sa.Column("wanted_domain", sa.Text(), nullable=True),
+        sa.Column("domain", sa.Text(), nullable=True),
+        sa.Column("upload", sa.Text(), nullable=True),
+        sa.Column("feed_hash", sa.Text(), nullable=True),
+        sa.Column("feed", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["merchant_id"], ["merchants.id"], name=op.f("fk_prodid_sites_merchant_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_prodid_sites")),
+        sa.UniqueConstraint("host", name=op.f("uq_prodid_sites_host")),
+    )
+    with op.batch_alter_table("prodid_sites", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_prodid_sites_merchant_id"), ["merchant_id"], unique=False
         )
 
     op.create_table(
