@@ -13,6 +13,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
+_MEMORY = Path("/dev/shm")
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -43,7 +45,9 @@ def running_postgres(durable=False):
     """Yield the URL, without a database name, of a server that lasts for the block."""
     programs, port = postgres_programs(), free_port()
     user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
-    with tempfile.TemporaryDirectory(prefix="pricefold-pg-") as folder:
+    # Some disks take a minute to delete the thousands of small files of a test's databases.
+    in_memory = not durable and _MEMORY.is_dir() and shutil.disk_usage(_MEMORY).free > 4e9
+    with tempfile.TemporaryDirectory("-pg", dir=_MEMORY if in_memory else None) as folder:
         if user:
             shutil.chown(folder, user)
 
