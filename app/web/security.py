@@ -34,12 +34,12 @@ def content_policy(settings: Settings, form_targets: str = "'self'") -> str:
 
 
 class _BoundedRequest(Request):
-    @property
+    @property  # type: ignore[misc]
     def max_content_length(self) -> int:  # type: ignore[override]
         view = current_app.view_functions.get(self.endpoint or "")
         return getattr(view, "max_body_bytes", MAX_BODY_BYTES)
 
-    @property
+    @property  # type: ignore[misc]
     def max_form_memory_size(self) -> int:  # type: ignore[override]
         return self.max_content_length
 
