@@ -2,11 +2,11 @@
 
 from matching.reading import Reading, price_ratio
 
-_FOR = frozenset(
+FOR_WORDS = frozenset(
     {"for", "fits", "compatible", "fur", "fuer", "passend", "para", "pour", "per", "compatibile"}
     | {"dla", "voor", "sobib", "jaoks", "sopii", "для"}
 )
-_WITH = frozenset(
+WITH_WORDS = frozenset(
     {"with", "w", "incl", "inc", "including", "and", "plus", "mit", "inkl", "und", "con", "avec"}
     | {"et", "y", "e", "koos", "ja", "z", "ze", "i", "met", "med", "no", "without", "ohne", "sin"}
 )
@@ -21,7 +21,7 @@ _NOUNS_BY_LANGUAGE = {
     "fi": "suojakuori kuori kotelo panssarilasi naytonsuoja laturi ranneke",
     "pl": "pokrowiec ladowarka uchwyt",
 }
-_NOUNS = frozenset(" ".join(_NOUNS_BY_LANGUAGE.values()).split())
+ACCESSORY_NOUNS = frozenset(" ".join(_NOUNS_BY_LANGUAGE.values()).split())
 _SIMILAR_PRICE = 1.5
 _FRACTION_OF_THE_PRICE = 5
 _LONGEST_NAME = 3  # "tempered glass protector"
@@ -34,7 +34,7 @@ def is_accessory_of(accessory: Reading, product: Reading) -> bool:
     ratio = price_ratio(accessory, product)
     if ratio > _FRACTION_OF_THE_PRICE:
         return (accessory.record.price or 0) < (product.record.price or 0)
-    if not _FOR.isdisjoint(product.words):
+    if not FOR_WORDS.isdisjoint(product.words):
         return False  # it is made for something itself
     if _says_for(accessory, product):
         return True
@@ -43,11 +43,11 @@ def is_accessory_of(accessory: Reading, product: Reading) -> bool:
 
 def _says_for(accessory: Reading, product: Reading) -> bool:
     """As in "Lens hood for Canon RF 50" against "Canon RF 50"."""
-    if _FOR.isdisjoint(accessory.pieces):
+    if FOR_WORDS.isdisjoint(accessory.pieces):
         return False
-    at = next(at for at, piece in enumerate(accessory.pieces) if piece in _FOR)
+    at = next(at for at, piece in enumerate(accessory.pieces) if piece in FOR_WORDS)
     thing = set(accessory.pieces[:at]) - {*accessory.brand, *product.brand, *product.pieces[:1]}
-    target = [piece for piece in accessory.pieces[at:] if piece not in _FOR | _WITH][:2]
+    target = [piece for piece in accessory.pieces[at:] if piece not in FOR_WORDS | WITH_WORDS][:2]
     return (
         bool(thing and target) and product.words.isdisjoint(thing) and product.words >= set(target)
     )
@@ -55,13 +55,15 @@ def _says_for(accessory: Reading, product: Reading) -> bool:
 
 def _adds_accessory_noun(accessory: Reading, product: Reading) -> bool:
     """As in "Pixel 8 silicone case" against "Pixel 8", but not "AirPods with charging case"."""
-    if _NOUNS.isdisjoint(accessory.pieces) or not _NOUNS.isdisjoint(product.words):
+    if ACCESSORY_NOUNS.isdisjoint(accessory.pieces) or not ACCESSORY_NOUNS.isdisjoint(
+        product.words
+    ):
         return False
-    at = next(at for at, piece in enumerate(accessory.pieces) if piece in _NOUNS)
-    if not _WITH.isdisjoint(accessory.pieces[max(at - 4, 0) : at]):
+    at = next(at for at, piece in enumerate(accessory.pieces) if piece in ACCESSORY_NOUNS)
+    if not WITH_WORDS.isdisjoint(accessory.pieces[max(at - 4, 0) : at]):
         return False
     before, after = accessory.pieces[1:at], accessory.pieces[at + 1 : at + 2]
     if product.words.intersection(before) and product.words.intersection(after):
         return False  # in the middle of the shared name, as in "case fan"
-    extra = accessory.words - product.words - _FOR
+    extra = accessory.words - product.words - FOR_WORDS
     return len(extra) <= _LONGEST_NAME and not any(map(str.isdigit, extra))

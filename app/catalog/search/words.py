@@ -6,9 +6,7 @@ from math import log2
 from typing import Any
 
 from app.catalog.categories.taxonomy import ancestors
-from matching.accessories import _FOR as FOR_WORDS
-from matching.accessories import _NOUNS as ACCESSORY_NOUNS
-from matching.accessories import _WITH as WITH_WORDS
+from matching.accessories import ACCESSORY_NOUNS, FOR_WORDS, WITH_WORDS
 from matching.terms import index_terms
 
 EVERY_LISTING = "*"  # no text gives this term
