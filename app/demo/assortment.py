@@ -74,7 +74,8 @@ def _products(shop: Document, goods: list[Document]) -> Iterator[tuple[Document,
 def _variant(shop: Document, thing: Document, size: str, colour: str) -> Document:
     variant = f"{size} {colour}".strip()
     number = zlib.crc32(f"{thing['name']} {variant}".encode())
-    known = {"gtin": _gtin(number), "brand": thing["brand"], "mpn": f"M{number % 36**4:07d}"}
+    barcode = zlib.crc32(thing["name"].encode()) if "one_barcode" in thing else number
+    known = {"gtin": _gtin(barcode), "brand": thing["brand"], "mpn": f"M{number % 36**4:07d}"}
     attributes: dict[str, Any] = dict(thing.get("attributes", {}))
     if colour:
         attributes["color"] = colour
