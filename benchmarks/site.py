@@ -96,9 +96,13 @@ def _measure(
     ):
         yield Figure(f"{name}, 95th percentile", _percentile_95(port, urls), "ms", at_most=most)
     for name, asked in (
-        (f"Listing pages, among the {_POPULAR_LISTINGS:,} most offered", paths[:_POPULAR_LISTINGS]),
-        ("Listing pages, any at random", paths),
+        (
+            f"Listing pages, {_POPULAR_LISTINGS:,} popular ones (mostly cached)",
+            paths[:_POPULAR_LISTINGS],
+        ),
+        ("Listing pages, any at random (mostly uncached)", paths),
     ):
+        load(port, asked, folder, 5)
         measured = load(port, asked, folder, seconds)
         yield Figure(name, measured.per_second, "/s", at_least=1500)
         yield Figure("Failed", measured.failed, "", at_most=0)
