@@ -94,6 +94,6 @@ def write_feed(
         "country": "EE",
         "vertical": "products",
     }
-    with path.open("wb") as file:
+    with path.open("w", encoding="utf-8") as file:
         file.writelines(encode_feed(path.suffix[1:], envelope, items))
     return path

@@ -1,13 +1,12 @@
 """Writes one catalogue, given in the specification's JSON shape, in each format that we read."""
 
 import csv
-import json
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import IO, Any
-from xml.sax.saxutils import escape, quoteattr
+from xml.sax.saxutils import quoteattr
 
-from feeds.options import DEFAULT_NAMESPACE
+from app.demo.encodings import element, encode_feed
 
 Fields = dict[str, Any]
 
@@ -29,32 +28,8 @@ _COLUMNS = (
 )
 
 
-def write_json(out: IO[str], envelope: Fields, items: Iterable[Fields]) -> None:
-    out.write(json.dumps(envelope)[:-1] + ', "items": [\n')
-    for number, item in enumerate(items):
-        out.write((",\n" if number else "") + json.dumps(item, ensure_ascii=False))
-    out.write("\n]}\n")
-
-
-def element(name: str, value: Any, prefix: str = "") -> str:
-    if value is None:
-        return ""
-    if isinstance(value, dict):
-        content = "".join(element(key, part, prefix) for key, part in value.items())
-    elif isinstance(value, list):
-        content = "".join(element(name.removesuffix("s"), part, prefix) for part in value)
-    else:
-        content = escape(value) if isinstance(value, str) else json.dumps(value)
-    return f"<{prefix}{name}>{content}</{prefix}{name}>"
-
-
-def write_xml(out: IO[str], envelope: Fields, items: Iterable[Fields]) -> None:
-    out.write('<?xml version="1.0" encoding="UTF-8"?>\n')
-    out.write(f'<feed version="{envelope["version"]}" xmlns="{DEFAULT_NAMESPACE}">\n')
-    out.writelines(element(*field) for field in envelope.items() if field[0] != "version")
-    out.write("\n<items>\n")
-    out.writelines(element("item", item) + "\n" for item in items)
-    out.write("</items>\n</feed>\n")
+def write_own(out: IO[str], envelope: Fields, items: Iterable[Fields], encoding: str) -> None:
+    out.writelines(encode_feed(encoding, envelope, items))
 
 
 def google_attributes(envelope: Fields, item: Fields) -> Fields:
@@ -125,8 +100,8 @@ def write_table(out: IO[str], envelope: Fields, items: Iterable[Fields], separat
 
 # Open the file with newline="".
 WRITERS: dict[str, Callable[[IO[str], Fields, Iterable[Fields]], None]] = {
-    "json": write_json,
-    "xml": write_xml,
+    "json": partial(write_own, encoding="json"),
+    "xml": partial(write_own, encoding="xml"),
     "google-rss": write_rss,
     "google-atom": write_atom,
     "google-csv": partial(write_table, separator=","),

@@ -1,31 +1,38 @@
-"""Writes a feed document as JSON or XML, in pieces, so that its items can be a stream."""
+"""Writes a feed as JSON or XML, in pieces, so that its items can be a stream."""
 
+import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 from xml.sax.saxutils import escape
-
-import msgspec
 
 from feeds.options import DEFAULT_NAMESPACE
 
 Document = dict[str, Any]
 
 
-def encode_feed(encoding: str, envelope: Document, items: Iterable[Document]) -> Iterator[bytes]:
-    if encoding == "xml":
-        yield f'<feed version="1.0" xmlns="{DEFAULT_NAMESPACE}">{_xml(envelope)}<items>\n'.encode()
-        yield from (f"<item>{_xml(item)}</item>\n".encode() for item in items)
-        yield b"</items></feed>\n"
+def encode_feed(encoding: str, envelope: Document, items: Iterable[Document]) -> Iterator[str]:
+    fields = {"version": "1.0"} | envelope
+    if encoding == "json":
+        yield json.dumps(fields)[:-1] + ', "items": [\n'
+        for number, item in enumerate(items):
+            yield (",\n" if number else "") + json.dumps(item, ensure_ascii=False)
+        yield "\n]}\n"
         return
-    yield msgspec.json.encode({"version": "1.0"} | envelope)[:-1] + b',"items":['
-    for number, item in enumerate(items):
-        yield (b",\n" if number else b"\n") + msgspec.json.encode(item)
-    yield b"\n]}\n"
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield f'<feed version="{fields.pop("version")}" xmlns="{DEFAULT_NAMESPACE}">\n'
+    yield from (element(*field) for field in fields.items())
+    yield "\n<items>\n"
+    yield from (element("item", item) + "\n" for item in items)
+    yield "</items>\n</feed>\n"
 
 
-def _xml(value: Any, name: str = "") -> str:
+def element(name: str, value: Any, prefix: str = "") -> str:
+    if value is None:
+        return ""
     if isinstance(value, dict):
-        return "".join(f"<{key}>{_xml(part, key)}</{key}>" for key, part in value.items())
-    if isinstance(value, list):
-        return "".join(_xml({name.removesuffix("s"): part}) for part in value)
-    return str(value).lower() if isinstance(value, bool) else escape(str(value))
+        content = "".join(element(key, part, prefix) for key, part in value.items())
+    elif isinstance(value, list):
+        content = "".join(element(name.removesuffix("s"), part, prefix) for part in value)
+    else:
+        content = escape(value) if isinstance(value, str) else json.dumps(value)
+    return f"<{prefix}{name}>{content}</{prefix}{name}>"

@@ -57,7 +57,7 @@ class ExampleShops(ThreadingHTTPServer):
             "generated_at": datetime.now(UTC).isoformat(timespec="seconds"),
             "currency": "EUR",
         } | {name: shop[name] for name in ("language", "country", "vertical")}
-        return b"".join(encode_feed(shop["encoding"], envelope, self._items(shop)))
+        return "".join(encode_feed(shop["encoding"], envelope, self._items(shop))).encode()
 
 
 class _Handler(BaseHTTPRequestHandler):
