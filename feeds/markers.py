@@ -16,7 +16,9 @@ from feeds.title_spans import Title
 
 _GRADE = r"(?:a/b|b/c|ab|bc|a\+{1,3}|[abc][+-]?|d)"
 _GRADE_END = r"(?![\w+]|[-.'&]\w|/[a-z]\b)"
-_BARE_GRADE = re.compile(rf"(?<![^ (\[|,\"\x00])(?:a/b|b/c|ab|bc|a\+{{1,2}}|[abc]\+?){_GRADE_END}")
+_BARE_GRADE = re.compile(
+    rf"(?<![^ (\[|,\"\x00])(?:a/b|b/c|ab|bc|a\+\+|[abc](?:\+|-(?![^)\]]))?){_GRADE_END}"
+)
 _GRADE_WORDS = frozenset((b"a", b"b", b"c", b"d", b"ab", b"bc"))
 _WHOLE_GRADE = re.compile(_GRADE, re.IGNORECASE)
 _CAPACITY = re.compile(r"\d ?[gt][bo]\b")
@@ -53,6 +55,8 @@ class Markers:
             "grade": rf"(?P<word>{grade})(?:: ?|[ -])\"?(?P<grade>{_GRADE}){_GRADE_END}\"?",
             "grade_first": rf"(?<![^ (\[|,\x00])(?P<grade>{_GRADE})[ -](?P<word>{grade})",
             "battery": rf"{battery}(?:: ?| ?)[>≥]?{_PERCENT}|(?<![\w.,]){_PERCENT} {battery}",
+            "name": _any_of(words["names"]),
+            "agent": rf" {_any_of(words['agents'])} [^\W_]+",
             "state": rf"(?:{qualifier}:? )?{_any_of(words['states'])}",
         }
         return {name: re.compile(pattern) for name, pattern in patterns.items()}
@@ -72,7 +76,7 @@ class Markers:
 
     def _move(self, title: Title, item: Item, declared: str | None, has_letter: bool) -> None:
         untouched = title.text
-        named = self._cut_markers(title, item)
+        named = self._cut_markers(title, item, declared)
         condition = item.condition if item.condition != "new" else named
         battery = self._cut_battery(title) if condition or not declared else None
         grade = None
@@ -90,41 +94,57 @@ class Markers:
         item.grade = item.grade or grade
         item.battery = item.battery or battery
 
-    def _cut_markers(self, title: Title, item: Item) -> str | None:
-        on_device = self._names(title, "devices") or bool(_CAPACITY.search(title.text))
+    def _cut_markers(self, title: Title, item: Item, declared: str | None) -> str | None:
         brand = " ".join(WORD.findall(fold(item.brand or "")))
         named = set()
         for match in list(self._patterns["marker"].finditer(title.text)):
             phrase = " ".join(WORD.findall(match[1]))
-            condition, _, strength = self._list_of[phrase].partition("_")
             start, end = match.span()
-            if f" {phrase} " in f" {brand} " and not title.set_off(start, end):
-                continue
-            evidence = (
-                on_device
-                or item.condition == condition
-                or title.touches_cut(start, end)
-                or (title.closes(end) and any(map(str.isdigit, title.text)))
-                or bool(brand and title.text.startswith(brand, end + 1))
-                or bool(self._patterns["grade"].search(title.text))
-            )
-            if self._is_marker(title, start, end, strength, evidence):
+            if title.set_off(start, end) or (
+                f" {phrase} " not in f" {brand} "
+                and self._is_marker(title, match, self._list_of[phrase], brand, declared)
+            ):
+                condition = self._list_of[phrase].partition("_")[0]
                 named.add(condition)
-                title.cut(start, end)
+                agent = self._patterns["agent"].match(title.text, end)
+                by_whom = agent and condition == "refurbished" and title.edge_after(agent.end())
+                title.cut(start, agent.end() if agent and by_whom else end)
         return min(named, default=None)  # "refurbished" says more than "used"
 
-    def _is_marker(self, title: Title, start: int, end: int, strength: str, evidence: bool) -> bool:
-        if title.set_off(start, end):
-            return True
+    def _is_marker(
+        self, title: Title, match: re.Match[str], listed: str, brand: str, declared: str | None
+    ) -> bool:
+        """Judge a phrase that runs on into the words around it."""
+        start, end = match.span()
+        condition, _, strength = listed.partition("_")
         if title.word_before(start, " -") in self._sets["negations"]:
             return False
-        look_alike = self._names(title, "look_alikes") and not _CAPACITY.search(title.text)
+        has_capacity = bool(_CAPACITY.search(title.text))
+        on_device = has_capacity or self._names(title, "devices")
+        names = self._patterns["name"].finditer(title.text)
+        if not on_device and any(n.start() < end and start < n.end() for n in names):
+            return False
         at_an_end = title.opens(start) or title.closes(end)
+        evidence = (
+            on_device
+            or declared == condition
+            or title.touches_cut(start, end)
+            or (title.closes(end) and any(map(str.isdigit, title.text)))
+            or bool(brand and title.text.startswith(brand, end + 1))
+            or bool(self._patterns["grade"].search(title.text))
+        )
+        look_alike = self._names(title, "look_alikes") and not has_capacity
         if not strength:
             return at_an_end or evidence or not look_alike
-        if look_alike or title.word_after(end) in self._sets["continuations"]:
+        following = title.word_after(end)
+        if following in self._sets["continuations"]:
             return False
-        return evidence or (strength == "word" and at_an_end)
+        if look_alike:  # jeans and DVD players are sold second-hand too
+            announced = title.opens(start) and following not in self._sets["look_alikes"]
+            return listed == "used_word" and (
+                on_device or (declared == "used" and at_an_end) or (announced and not declared)
+            )
+        return evidence or (strength == "word" and (at_an_end or _before_a_make(title, start, end)))
 
     def _cut_battery(self, title: Title) -> str | None:
         match = self._patterns["battery"].search(title.text) if "%" in title.text else None
@@ -147,18 +167,25 @@ class Markers:
         self, title: Title, match: re.Match[str], written: str, second_hand: bool
     ) -> bool:
         start, end = match.span()
-        has_capacity = bool(_CAPACITY.search(title.text))
         if _ENERGY.match(title.word_before(start)) or _ENERGY.match(title.word_after(end)):
             return False
         if not (written.isupper() or title.edge_after(end) or title.opens(start)):
             return False  # "a" is a word too
         if " ".join(WORD.findall(match["word"])) not in self._sets["grade"]:
-            placed = has_capacity or title.touches_cut(start, end)
-            return second_hand and placed and not self._names(title, "energy_rated")
+            placed = self._is_graded(title) or _follows_marker(title, start)
+            return second_hand and placed and not self._is_rated(title)
         if second_hand:
             return True
+        if _CAPACITY.search(title.text) and self._names(title, "devices"):
+            return True
         placed = title.closes(end) or title.set_off(start, end)
-        return has_capacity or (placed and not self._names(title, "look_alikes"))
+        return placed and not self._names(title, "look_alikes")
+
+    def _is_graded(self, title: Title) -> bool:
+        return bool(_CAPACITY.search(title.text)) or self._names(title, "graded")
+
+    def _is_rated(self, title: Title) -> bool:
+        return self._names(title, "energy_rated") and not _CAPACITY.search(title.text)
 
     def _names(self, title: Title, goods: str) -> bool:
         return not title.words.isdisjoint(self._sets[goods])
@@ -172,19 +199,31 @@ class Markers:
                 title.cut(start, end)
 
     def _cut_bare_grade(self, title: Title) -> str | None:
-        rated = self._names(title, "energy_rated") or _ELECTRICAL.search(title.text)
+        rated = self._is_rated(title) or _ELECTRICAL.search(title.text)
         for match in reversed(list(_BARE_GRADE.finditer(title.text))):
             start, end = match.span()
             written = title.original[start:end]
-            if not written.isupper() or title.word_before(start, " :") in self._sets["labels"]:
+            label = title.word_before(start, " :")
+            if not written.isupper() or label in self._sets["labels"] or _ENERGY.match(label):
                 continue
-            after_marker = title.touches_cut(start, start) and not title.opens(start)
-            if rated and not (after_marker and title.edge_after(end)):
+            after_marker = _follows_marker(title, start) and title.edge_after(end)
+            if not after_marker and (rated or (written == "A++" and not self._is_graded(title))):
                 continue
             if _stands_as_grade(title, start, end):
                 title.cut(start, end)
                 return _grade(written)
         return None
+
+
+def _follows_marker(title: Title, start: int) -> bool:
+    return title.touches_cut(start, start) and not title.opens(start)
+
+
+def _before_a_make(title: Title, start: int, end: int) -> bool:
+    """Where Spanish and Italian put the adjective: `Bicicleta usada Orbea`."""
+    second_word = len(WORD.findall(title.text, 0, start)) == 1
+    written = title.original
+    return second_word and written[start:end].islower() and written[end + 1 : end + 2].isupper()
 
 
 def _stands_as_grade(title: Title, start: int, end: int) -> bool:

@@ -6,7 +6,7 @@ from feeds.marker_vocabulary import WORD, fold
 
 CUT = "\x00"  # stands in for each character of a span that will go
 _OPENING, _CLOSING = "([{【（", ")]}】）"
-_SEPARATORS = "|,;:/·•–—*!~"
+_SEPARATORS = "|,;:/·•–—*!~_"
 _EDGE_BEFORE = re.compile(
     rf"(?:^|[{re.escape(_OPENING + _CLOSING + _SEPARATORS)}{CUT}]| -|- |\. )[ \"']*$"
 )
@@ -14,7 +14,7 @@ _EDGE_AFTER = re.compile(
     rf"[ \"']*(?:\.?$|[{re.escape(_OPENING + _CLOSING + _SEPARATORS)}{CUT}]|- |(?<= )-|\. )"
 )
 _FILLER = rf"[ \-{re.escape(_SEPARATORS)}]"
-_CUT_RUN = re.compile(rf"{CUT}(?:{_FILLER}*{CUT})*(?:\.(?= |$))?")
+_CUT_RUN = re.compile(rf"{CUT}(?:{_FILLER}*{CUT})*(?:\.(?![^ ,)\]]))?")
 _EMPTIED = re.compile(
     rf"[{re.escape(_OPENING)}]{_FILLER}*{CUT}{_FILLER}*[{re.escape(_CLOSING)}]|([\"'*]+){CUT}\1"
 )

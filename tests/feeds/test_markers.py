@@ -73,6 +73,16 @@ Pixel 6 usato                                 ; ; Pixel 6 ; used
 Käytetty Pixel 6, kuntoluokka B               ; ; Pixel 6 ; used B
 Pixel 6 tehdaskunnostettu                     ; ; Pixel 6 ; refurbished
 Miele dishwasher class A++ (Used)             ; ; Miele dishwasher class A++ ; used
+Dyson V11 (Refurb.)                           ; ; Dyson V11 ; refurbished
+Dyson V11 Refurbished by Dyson                ; ; Dyson V11 ; refurbished
+Pixel 6_Refurbished                           ; ; Pixel 6 ; refurbished
+Pixel 6 128GB A-                              ; used ; Pixel 6 128GB ; used A-
+Kasutatud Dell 7490 B-klass                   ; ; Dell 7490 ; used B
+Fußmatten Mercedes C-Klasse gebraucht         ; ; Fußmatten Mercedes C-Klasse ; used
+Bicicleta usada Orbea MX 50                   ; ; Bicicleta Orbea MX 50 ; used
+Pixel 6 reacondicionado, batería al 90%       ; ; Pixel 6 ; refurbished 90
+Used Levi's 501 jeans                         ; ; Levi's 501 jeans ; used
+Sony DVD player used                          ; ; Sony DVD player ; used
 Refurbished                                   ; ; Refurbished ; refurbished
 """
 
@@ -119,6 +129,15 @@ Samsung TV 55 energy class: A ; used
 Trek bike rack Type-A ; used
 Nokia 8210 4G with battery 1450 mAh ; used
 Pixel 9 - Mint ; used
+Used jeans slim fit ;
+Quartz watch sweep second hand ;
+Headlight refurb kit ;
+Kasutatud õli kogumisvann 8 l ;
+Vestido de ocasión especial ;
+SSD 1TB Grade A NAND flash ;
+Gaggenau DF480 Energieeffizienz A ; used
+Gaggenau DF480 A++ ; used
+Raspberry Pi 3 B+ ; used
 Power bank battery 80% charge in 30 min ;
 """
 
