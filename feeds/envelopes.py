@@ -14,6 +14,12 @@ from feeds.problems import Problem, quote, refusal
 REQUIRED_FIELDS = frozenset(("version", "merchant", "vertical", "currency", "language", "country"))
 _SLUG = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
 _MAX_NAME_LENGTH = 200
+_WANTED = {
+    "currency": "an ISO 4217 code such as EUR",
+    "language": "an ISO 639-1 code such as et",
+    "country": "an ISO 3166-1 alpha-2 code such as EE",
+    "vertical": f"one of {', '.join(VERTICALS)}",
+}
 
 
 def read_envelope(
@@ -88,7 +94,8 @@ def _listed(value: object, field: str, known: Collection[str]) -> str:
     for spelling in (text.lower(), text.upper()):
         if spelling in known:
             return spelling
-    raise refusal("envelope_invalid", f"{quote(text)} is not a {field} that we know.", field)
+    message = f"{quote(text)} is not a {field} that we know: use {_WANTED[field]}."
+    raise refusal("envelope_invalid", message, field)
 
 
 def _market(currency: object, language: object, country: object) -> tuple[str, str, str]:

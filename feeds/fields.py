@@ -9,6 +9,8 @@ from feeds.problems import Problem, quote
 
 # Tabs and line breaks are white space, not damage.
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# Copying from a web page brings these along. Joiners stay, since some scripts spell with them.
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _COUNT = re.compile(r"\+?([0-9]{1,9})(?:[.,](?:0{1,2}|0{4,}))?")
 
 
@@ -18,6 +20,11 @@ def is_blank(value: object) -> bool:
     if kind is list or kind is dict:
         return not value
     return not value or value.isspace() if type(value) is str else value is None
+
+
+def is_absent(value: object) -> bool:
+    """Blank, or the false that PHP returns for a picture or a price that a product lacks."""
+    return value is False or is_blank(value)
 
 
 class Findings(list[Problem]):
@@ -45,7 +52,8 @@ class Findings(list[Problem]):
         if type(value) is str:
             if value.isprintable() and "  " not in value:
                 return value.strip() or None
-            return " ".join(self.without_controls(value, field).split()) or None
+            visible = _INVISIBLE.sub("", self.without_controls(value, field))
+            return " ".join(visible.split()) or None
         if type(value) is int or type(value) is Decimal:
             return str(value)
         return None
@@ -85,6 +93,6 @@ class Findings(list[Problem]):
     def group(self, value: object, field: str) -> dict[str, Any]:
         if type(value) is dict:
             return value
-        if not is_blank(value):
+        if not is_absent(value):
             self.note("field_wrong_type", field, f"{field} must be an object, not {quote(value)}.")
         return {}

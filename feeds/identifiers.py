@@ -17,6 +17,8 @@ _PLACEHOLDERS = frozenset(
     notapplicable notavailable notspecified doesnotapply doesntapply nompn mpn sku
     puudub eiole teadmata noaplica noaplicable desconocido nichtzutreffend keine keineangabe
     unbekannt nonapplicable nesappliquepas inconnu aucun nonapplicabile sconosciuto
+    notset notprovided notknown noinfo nodata ka ohne nichtvorhanden nodisponible ninguno
+    nondisponible nondisponibile nessuno eitiedossa tuntematon määramata
     """.split()  # noqa: SIM905
 )
 _NO_BRAND = _PLACEHOLDERS | {
@@ -80,7 +82,8 @@ def mpn_identifier(brand: str | None, mpn: str | None) -> str | None:
     if not brand or not mpn or names_no_brand(brand):
         return None
     key = normalise_mpn(mpn)
-    return f"mpn:{normalise_brand(brand)}:{key}" if key else None
+    # One character is a row number or a size, which many of a brand's products have.
+    return f"mpn:{normalise_brand(brand)}:{key}" if key and len(key) > 1 else None
 
 
 def vin_identifier(text: str) -> str | None:

@@ -9,7 +9,7 @@ import msgspec
 from feeds import limits
 from feeds.attributes import AttributeRules, keyword
 from feeds.codes import currencies
-from feeds.fields import Findings, is_blank
+from feeds.fields import Findings, is_absent, is_blank
 from feeds.identifiers import names_no_brand
 from feeds.item import AVAILABILITIES, CONDITIONS, Image, Item, Sale
 from feeds.item_identity import VERTICAL_IDENTIFIERS, identify_by_attribute, identify_product
@@ -153,7 +153,10 @@ class ItemRules:
             url, alt = (
                 (entry.get("url"), entry.get("alt")) if type(entry) is dict else (entry, None)
             )
-            if not is_blank(url) and (url := read_url(url, "images.url", self._allow_http, found)):
+            if is_absent(url):
+                if type(entry) is dict and "url" not in entry and entry.keys() - {"alt"}:
+                    found.ignore("images", entry, "a list of objects with a url")
+            elif url := read_url(url, "images.url", self._allow_http, found):
                 images.append(Image(url, found.optional(alt, "images.alt")))
         return tuple(images)
 
@@ -186,7 +189,7 @@ def check_original_price(value: object, item: Item, found: Findings) -> int | No
     try:
         original = read_amount(value, item.currency)
     except PriceError as error:
-        if not is_blank(value):
+        if not is_absent(value):
             found.note(error.code, field, str(error))
         return None
     if original > item.price:

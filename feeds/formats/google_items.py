@@ -38,16 +38,30 @@ _TEXT_ATTRIBUTES = {
 }
 _KILOGRAMS = {"kg": "1", "g": "0.001", "lb": "0.45359237", "lbs": "0.45359237", "oz": "0.02834952"}
 _CENTIMETRES = {"cm": "1", "mm": "0.1", "m": "100", "in": "2.54"}
-_MEASURES = {
+MEASURES = {
     "product_weight": ("weight_kg", _KILOGRAMS),
     **{f"product_{side}": (f"{side}_cm", _CENTIMETRES) for side in ("length", "width", "height")},
 }
 _DESCRIBING = {
-    *(*_TEXT_ATTRIBUTES, *_MEASURES, "gender", "age_group", "is_bundle", "adult", "multipack"),
+    *(*_TEXT_ATTRIBUTES, *MEASURES, "gender", "age_group", "is_bundle", "adult", "multipack"),
     *("unit_pricing_measure", "unit_pricing_base_measure"),
 }
 _MEASURE = re.compile(r"([0-9]{1,6}(?:\.[0-9]{1,6}|,[0-9]{1,2})?) ?([a-z][a-z ]{0,5})")
 _BETWEEN_ADDRESSES = re.compile(r"\s*,\s*(?=https?://|$)")  # an address may hold commas itself
+
+# Shops' export plugins often write these two attributes in the shop's own language.
+_ENGLISH = {
+    spelling: word
+    for word, spellings in {
+        "new": "neu, neuf, nuevo, nuovo, uus, uusi",
+        "used": "gebraucht, occasion, d'occasion, usado, usato, kasutatud, käytetty",
+        "refurbished": "erneuert, generalüberholt, reconditionné, reacondicionado, ricondizionato",
+        "in_stock": "auf lager, en stock, disponible, disponibile, in magazzino, laos, varastossa",
+        "out_of_stock": "nicht auf lager, vergriffen, non disponible, agotado, non disponibile",
+        "preorder": "vorbestellbar, précommande, preordine",
+    }.items()
+    for spelling in spellings.split(", ")
+}
 
 FIELD_NAMES = {
     **{f"identifiers.{name}": name for name in ("gtin", "mpn", "brand")},
@@ -72,9 +86,9 @@ def draft_of(record: Record, envelope: Envelope, found: Findings) -> Draft:
         images=_images(record),
         price=get("price"),
         currency=get("currency"),
-        availability=get("availability"),
+        availability=_in_english(get("availability")),
         stock=get("quantity"),
-        condition=get("condition"),
+        condition=_in_english(get("condition")),
         identifiers={"gtin": _gtin(record), "mpn": get("mpn"), "brand": get("brand")},
         attributes=_attributes(record, first, found),
         google_category=get("google_product_category"),
@@ -102,6 +116,10 @@ def draft_of(record: Record, envelope: Envelope, found: Findings) -> Draft:
         )
     draft.expires_at = read_expiry(get("expiration_date"), country, found)
     return draft
+
+
+def _in_english(text: str | None) -> str | None:
+    return text and _ENGLISH.get(text.strip().lower(), text)
 
 
 def _sale(
@@ -177,9 +195,9 @@ def _attributes(record: Record, first: dict[str, Any], found: Findings) -> dict[
 def _measure(name: str, text: str, found: Findings) -> dict[str, Any]:
     if match := _MEASURE.fullmatch(" ".join(text.lower().split())):
         amount, unit = match[1].replace(",", "."), match[2].replace(" ", "")
-        if name not in _MEASURES:
+        if name not in MEASURES:
             return {name: f"{amount} {unit}"}
-        attribute, factors = _MEASURES[name]
+        attribute, factors = MEASURES[name]
         if unit in factors:
             return {attribute: round(Decimal(amount) * Decimal(factors[unit]), 4)}
     found.ignore(name, text, "a number and a unit")

@@ -33,6 +33,10 @@ MAPPED = [
     ({"price": "102,990 INR"}, {"price": 102990_0000, "currency": "INR"}),
     ({"price": "7", "currency": "sek"}, {"price": 7_0000, "currency": "SEK"}),
     ({"availability": "in stock", "condition": "New"}, {"availability": "in_stock"}),
+    (
+        {"availability": "auf Lager", "condition": "Gebraucht"},
+        {"availability": "in_stock", "condition": "used"},
+    ),
     ({"availability": "out_of_stock"}, {"availability": "out_of_stock"}),
     (
         {"title": "Oak chair (Used)", "condition": "new"},

@@ -54,6 +54,10 @@ SAME_AS_CLEAN = {
         {"identifiers": {"gtin": 4007319499194.0}},
         {"identifiers": {"gtin": "4007319499194"}},
     ),
+    "invisible marks from a web page": (
+        {"title": "Oak\u200b chair", "identifiers": {"gtin": "\u200e4007319499194"}},
+        {"identifiers": {"gtin": "4007319499194"}},
+    ),
     "a number as text": (
         {"attributes": {"storage_gb": "256"}, "stock": "3"},
         {"attributes": {"storage_gb": 256.0}, "stock": 3},
@@ -69,6 +73,13 @@ SAME_AS_CLEAN = {
 def test_reads_like_the_clean_form(check, name):
     sloppy, clean = SAME_AS_CLEAN[name]
     assert only_item(check(sloppy)) == only_item(check(clean))
+
+
+def test_false_for_an_optional_field_is_absent():
+    fields = dict.fromkeys(("images", "original_price", "delivery", "attributes"), False)
+    assert only_item(read(written("json", [ITEM | fields]))) == only_item(
+        read(written("json", [ITEM]))
+    )
 
 
 ERRORS = [
@@ -125,6 +136,7 @@ WARNINGS = [
     ({"original_price": 19.99}, "original_price_equal"),
     ({"original_price": 0}, "value_ignored"),
     ({"availability": "maybe"}, "availability_invalid"),
+    ({"images": [{"src": "https://s.example/1.jpg"}]}, "value_ignored"),
     ({"stock": -2}, "value_ignored"),
     ({"delivery": {"cost": -1}}, "value_ignored"),
     ({"delivery": {"cost": "4.990"}}, "value_ignored"),
