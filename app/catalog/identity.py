@@ -7,12 +7,14 @@ from rapidfuzz.fuzz import token_set_ratio
 from app.catalog.members import Member
 from feeds import verticals
 from feeds.identifiers import is_restricted, normalise_brand
+from matching.accessories import ACCESSORY_NOUNS, FOR_WORDS
 from matching.colours import COLOUR_OF, may_be_one_colour
 from matching.conflicts import plain_conflict
 from matching.terms import fold, index_terms, terms
 
 # One shop words its titles one way, so below this likeness they name different things.
 _ONE_SHOP_LIKENESS = 55
+_PRICES_APART = 10
 _COUNTED_ATTRIBUTES = ("storage_gb", "ram_gb")
 _WORDED_ATTRIBUTES = ("color", "size")
 _GIGABYTE_ROUNDING = 1.03  # 1 TB is stated as 1000 GB and as 1024 GB
@@ -33,7 +35,9 @@ def conflict(vertical: str, a: Member, b: Member) -> str | None:
         return None
     if a.merchant_id == b.merchant_id and _unlike(a.title, b.title):
         return "one shop uses it for unrelated titles"
-    return plain_conflict(a.title, b.title) or _brand_conflict(a, b)
+    if _is_made_for(a.title, b.title) or _is_made_for(b.title, a.title):
+        return "an accessory against the product that it is for"
+    return plain_conflict(a.title, b.title) or _unrelated(a, b)
 
 
 def became_another_product(old: Any, new: Any) -> bool:
@@ -55,6 +59,19 @@ def _retitled(old: Any, new: Any, title_alone: bool) -> bool:
 
 def _unlike(title_a: str, title_b: str) -> bool:
     return token_set_ratio(fold(title_a), fold(title_b)) < _ONE_SHOP_LIKENESS
+
+
+def _is_made_for(accessory: str, product: str) -> bool:
+    """`Case for Pixel 8` against `Pixel 8`: shops copy a device's identifiers to what fits it."""
+    if len(accessory) <= len(product) or FOR_WORDS.isdisjoint(accessory.lower().split()):
+        return False
+    words, named = terms(accessory), set(terms(product))
+    place = next((n for n, word in enumerate(words) if word in FOR_WORDS), 0)
+    return (
+        not ACCESSORY_NOUNS.isdisjoint(words[:place])
+        and ACCESSORY_NOUNS.isdisjoint(named)
+        and named <= set(words[place:])
+    )
 
 
 def _attribute_conflict(a: Member, b: Member) -> str | None:
@@ -86,11 +103,18 @@ def _colours(text: str) -> frozenset[str]:
     return frozenset(COLOUR_OF[word] for word in terms(text) if word in COLOUR_OF)
 
 
-def _brand_conflict(a: Member, b: Member) -> str | None:
-    """Shops name a brand, its owner or themselves, so it counts only if nothing else agrees."""
-    if not a.brand or not b.brand or normalise_brand(a.brand) == normalise_brand(b.brand):
+def _unrelated(a: Member, b: Member) -> str | None:
+    """Shops name a brand, its owner or themselves, and mistype prices: either needs support."""
+    comparable = a.currency == b.currency and a.condition == b.condition == "new"
+    if a.brand and b.brand and normalise_brand(a.brand) != normalise_brand(b.brand):
+        difference = f"brand {a.brand} against {b.brand}"
+    elif comparable and max(a.price, b.price) >= _PRICES_APART * min(a.price, b.price):
+        difference = f"one costs {_PRICES_APART} times the other or more"
+    else:
         return None
-    words_a, words_b = (set(index_terms(f"{m.brand} {m.title} {m.mpn or ''}")) for m in (a, b))
+    words_a, words_b = (
+        set(index_terms(f"{m.brand or ''} {m.title} {m.mpn or ''}")) for m in (a, b)
+    )
     if any(len(word) > 2 for word in words_a & words_b):
         return None
-    return f"brand {a.brand} against {b.brand}, with nothing in common in the titles"
+    return f"{difference}, with nothing in common in the titles"

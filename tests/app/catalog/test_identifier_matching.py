@@ -68,6 +68,18 @@ PAIRS = {
         thing("Oak pin 80 cm", gtin=ONE),
         True,
     ),
+    "a GTIN copied to an accessory": (
+        "products",
+        thing("Acme Trail 7", gtin=ONE),
+        thing("Screen protector for Acme Trail 7", gtin=ONE),
+        True,
+    ),
+    "one accessory in two wordings": (
+        "products",
+        thing("Acme Trail 7 kaitsekile", gtin=ONE),
+        thing("Screen protector for Acme Trail 7", gtin=ONE),
+        "gtin",
+    ),
     "a GTIN on two colours": (
         "products",
         thing(gtin=ONE, attributes={"color": "red"}),
@@ -90,6 +102,12 @@ PAIRS = {
         "products",
         thing(gtin=ONE, brand="Acme"),
         thing("Cordless drill", gtin=ONE, brand="Borex"),
+        True,
+    ),
+    "a GTIN on unrelated titles at unrelated prices": (
+        "products",
+        thing(gtin=ONE, price=9),
+        thing("Cordless drill", gtin=ONE, price=199),
         True,
     ),
     "VIN": ("vehicles", described(CAR), described(CAR, vin=CAR["vin"].lower()), "vin"),
