@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,29 +48,38 @@ def import_files(
     options = options or read_options(runtime.settings)
     snapshots, outcomes = _sort_into_snapshots(list(dict.fromkeys(paths)), options)
     broken = {outcome.merchant for outcome in outcomes}
-    for slug, group in snapshots:
+    for slug, group, own_options in snapshots:
         if slug not in broken or slug is None:
             removals = Removals.NONE if None in broken else Removals.NOW
-            outcomes.append(_import_snapshot(runtime, group, options, removals, progress))
+            outcomes.append(_import_snapshot(runtime, group, own_options, removals, progress))
     settle(runtime, progress)
     return outcomes
 
 
 def _sort_into_snapshots(
     paths: list[Path], options: ReadOptions
-) -> tuple[list[tuple[str | None, list[Path]]], list[Outcome]]:
-    """Each snapshot's merchant and files, and an outcome for each file that does not open."""
+) -> tuple[list[tuple[str | None, list[Path], ReadOptions]], list[Outcome]]:
+    """Each snapshot's merchant, files and options, and an outcome for each file that fails."""
     if len(paths) == 1:
-        return [(None, paths)], []
-    groups, refused = defaultdict(list), []
+        return [(None, paths, options)], []
+    groups, refused, of_others = defaultdict(list), [], []
+    name_was_needed = False
     for path in paths:
         try:
             with open_page(path, options) as page:
                 groups[page.envelope.merchant_slug, page.envelope.vertical].append(path)
+                name_was_needed |= page.format.startswith("google")
         except FeedError as error:
             owner = options.merchant_slug or _owner_of_broken(path)
-            refused.append(Outcome([path], owner, refusal=error.problem))
-    return [(slug, group) for (slug, _), group in groups.items()], refused
+            outcome = Outcome([path], owner, refusal=error.problem)
+            (of_others if error.problem.code == "merchant_mismatch" else refused).append(outcome)
+    snapshots = [(slug, group, options) for (slug, _), group in groups.items()]
+    if not (name_was_needed and of_others):
+        return [*snapshots], refused + of_others
+    # The merchant was named for the files with no envelope; the others speak for themselves.
+    unnamed = replace(options, merchant_slug=None)
+    more, more_refused = _sort_into_snapshots([o.paths[0] for o in of_others], unnamed)
+    return [*snapshots, *more], refused + more_refused
 
 
 def _owner_of_broken(path: Path) -> str | None:

@@ -63,6 +63,15 @@ def test_a_refused_file_exits_with_1_and_the_others_are_imported(pricefold, feed
     assert len(exported(pricefold, "offers")) == 1
 
 
+def test_a_named_merchant_serves_the_files_that_name_none(pricefold, feed_file, tmp_path):
+    table, own = tmp_path / "google.csv", feed_file("a", [item(1)])
+    table.write_text("id,title,link,price\n1,Oak chair,https://b.example/1,20\n")
+    assert "merchant_mismatch" in pricefold("import", own, "--merchant", "b", exit_code=1).stderr
+    pricefold("import", own, table, "--merchant", "b", "--currency", "sek")
+    found = {offer["merchant"]: offer["currency"] for offer in exported(pricefold, "offers")}
+    assert found == {"a": "EUR", "b": "SEK"}
+
+
 def test_both_encodings_of_every_example_give_the_same_offers(pricefold):
     pricefold("import", *(EXAMPLES / f"{vertical}.json" for vertical in VERTICALS))
     from_json = exported(pricefold, "offers")
