@@ -136,7 +136,7 @@ class OfferWriter:
             [
                 owner
                 | dict(zip(names, category, strict=True))
-                | {"created_at": write.now, "category_id": category_for_google(category[2])}
+                | {"created_at": write.now, "category_id": self._canonical(category[2])}
                 for category in sorted(unseen)
             ],
         )
@@ -145,6 +145,9 @@ class OfferWriter:
         paths = among(mapping.path, {path for path, _, _ in unseen})
         for row in write.connection.execute(found.where(paths)):
             self._categories[row.path, row.external_id, row.google_category] = row.id
+
+    def _canonical(self, google_category: str) -> str | None:
+        return category_for_google(google_category) if self._vertical == "products" else None
 
 
 def _price_by_the_clock(item: Incoming, now: datetime) -> tuple[str, int | None]:
