@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from matching.records import Record
 
+LARGE = 6
+_MOST_MEMBERS = 12
 _UNSCORED_WEIGHT = 0.4  # a pair that was never a candidate is weak evidence against
 _SAME_SHOP_WEIGHT = 3.0  # a shop seldom offers one product twice
 
@@ -40,7 +42,9 @@ class Cluster:
 
     def affinity(self, other: "Cluster") -> float:
         total, scored, _ = self.links[other]
-        unscored = len(self.members) * len(other.members) - scored
+        # A record has only so many candidates, so in large clusters most pairs are never scored.
+        expected = min(len(self.members), LARGE) * min(len(other.members), LARGE)
+        unscored = max(expected - scored, 0)
         same_shop = len(self.sellers & other.sellers)
         return total / (scored + _UNSCORED_WEIGHT * unscored + _SAME_SHOP_WEIGHT * same_shop)
 
@@ -64,13 +68,16 @@ class Clustering:
     def of_record(self, record: int) -> Cluster:
         return self.of_group[self._records[record].group]
 
+    def clusters(self) -> list[Cluster]:
+        return [cluster for group, cluster in self.of_group.items() if group == cluster.group]
+
     def choose_members(self) -> list[int]:
         """One record for each shop in each cluster: a shop's further units add no evidence."""
         chosen, seen = [], set()
         for index, record in enumerate(self._records):
             cluster = self.of_group[record.group]
             cluster.sellers.add((record.merchant, record.wear))
-            if (cluster, record.merchant) not in seen:
+            if (cluster, record.merchant) not in seen and len(cluster.members) < _MOST_MEMBERS:
                 seen.add((cluster, record.merchant))
                 cluster.members.append(index)
                 chosen.append(index)
@@ -101,13 +108,12 @@ class Clustering:
 
     def open_links(self, least: float) -> Iterator[tuple[float, Cluster, Cluster]]:
         """Each pair of clusters that could be joined and has at least this affinity."""
-        for group, a in self.of_group.items():
-            if group == a.group:
-                for b, link in a.links.items():
-                    if group < b.group and link.best[0] >= least:
-                        affinity = a.affinity(b)
-                        if affinity >= least and a.may_join(b):
-                            yield affinity, a, b
+        for a in self.clusters():
+            for b, link in a.links.items():
+                if a.group < b.group and link.best[0] >= least:
+                    affinity = a.affinity(b)
+                    if affinity >= least and a.may_join(b):
+                        yield affinity, a, b
 
     def join_best_first(
         self, threshold: float, vetoed: Callable[[Cluster, Cluster], object]

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from matching.colours import may_be_one_colour
-from matching.terms import has_digit, pieces, terms
+from matching.terms import pieces, terms
 from matching.traits import Traits, traits_of
 from matching.units import measure_label
 
 # Words that makers add to a model's name to name another model.
 EDITIONS = frozenset({"plus", "pro", "max", "mini", "ultra", "lite", "fe", "se", "xl", "ti", "xt"})
 
+_MOST_MEMORY = 12
 _ROUNDING = 1.045  # 15.6" is also sold as 15", and 512 GB as 500 GB
 # Amounts this many times apart are two properties: memory and storage, thickness and length.
 _OTHER_PROPERTY = {"gb": 16, "mm": 6, "in": 6}
@@ -23,14 +24,25 @@ def plain_conflict(title_a: str, title_b: str) -> str | None:
     if set(terms_a) == set(terms_b):
         return None
     a, b = traits_of(terms_a), traits_of(terms_b)
+    units = [unit for unit in a.amounts if unit != "gb" or not _memory_beside_storage(a, b)]
     if not may_be_one_colour(a.colours, b.colours):
         return f"{colour_label(a.colours)} against {colour_label(b.colours)}"
     return (
         pack_conflict(a, b)
-        or amount_conflict(a, b)
+        or amount_conflict(a, b, units)
         or size_conflict(a, b)
         or _model_conflict(a.rest, b.rest)
     )
+
+
+def _memory_beside_storage(a: Traits, b: Traits) -> bool:
+    """One shop may name a phone by its 8 GB of memory, and another by its 256 GB of storage."""
+    (memory, one), (storage, other) = sorted(
+        ((max(side.amounts.get("gb", [0])), side) for side in (a, b)), key=lambda pair: pair[0]
+    )
+    if "ram" in one.rest and "ram" not in other.rest:
+        return storage >= 4 * memory
+    return memory <= _MOST_MEMORY and storage >= _OTHER_PROPERTY["gb"] * memory
 
 
 def colour_label(colours: frozenset[str]) -> str:
@@ -40,6 +52,8 @@ def colour_label(colours: frozenset[str]) -> str:
 def size_conflict(a: Traits, b: Traits) -> str | None:
     if a.size and b.size and a.size != b.size and a.size[0].isdigit() == b.size[0].isdigit():
         return f"size {a.size} against size {b.size}"
+    if a.sides and b.sides and sorted(a.sides) != sorted(b.sides):
+        return "{} × {} against {} × {}".format(*a.sides, *b.sides)
     return None
 
 
@@ -89,7 +103,7 @@ def _unmatched(amounts: list[float], others: list[float], rounding: float) -> li
 def amount_conflict(a: Traits, b: Traits, units: Iterable[str] | None = None) -> str | None:
     """Each title states an amount that the other lacks, in one of the units (by default, any)."""
     same_words = a.rest == b.rest
-    for unit in units or a.amounts:
+    for unit in a.amounts if units is None else units:
         if unit not in a.amounts or unit not in b.amounts or a.amounts[unit] == b.amounts[unit]:
             continue
         in_a, in_b = _amounts_with_total(a, unit), _amounts_with_total(b, unit)
@@ -108,7 +122,7 @@ def _model_conflict(a: list[str], b: list[str]) -> str | None:
     differing = only_a | only_b
     if not differing or len(set(in_a) & set(in_b)) < 2:
         return None
-    renumbered = len(only_a) == len(only_b) == 1 and all(map(has_digit, differing))
+    renumbered = len(only_a) == len(only_b) == 1 and all(map(str.isdigit, differing))
     if renumbered:
         renumbered = in_a.index(min(only_a)) == in_b.index(min(only_b))
     if not (renumbered or differing <= EDITIONS):

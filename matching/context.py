@@ -84,7 +84,7 @@ class Neighbourhood:
         """
         columns = {}
         half = len(score) // 2
-        for name, boost in (("assigned", 1), ("assigned_eagerly", 30)):
+        for name, boost in (("assigned", 1), ("assigned_eagerly", 60)):
             odds = boost * np.exp(3 * log_odds(score), dtype=np.float64)
             free = np.ones(len(score))  # how free the other offer is of its further suitors
             for _ in range(6):

@@ -116,7 +116,13 @@ class PairFeatures:
             "word_missing",
         ):
             columns[f"both_{name}"] = np.minimum(columns[f"a_{name}"], columns[f"b_{name}"])
-        for name in ("missing_peak", "code_digits_missing", "code_letters_missing", "fork_peak"):
+        for name in (
+            "nothing_missing",
+            "missing_peak",
+            "code_digits_missing",
+            "code_letters_missing",
+            "fork_peak",
+        ):
             columns[f"both_{name}"] = np.minimum(columns[f"a_{name}"], columns[f"b_{name}"])
         return Compared(columns | self._compare_codes(a, b) | self._compare_prices(a, b), *found)
 
@@ -147,6 +153,7 @@ class PairFeatures:
             "found_peak": peak(found, levels),
             "only_stem": np.log1p(mass(found & ~exact, levels)),
             "missing_mass": np.log1p(mass(missing, levels)),
+            "nothing_missing": missing == 0,
             "missing_peak": peak(missing, levels),
             "missing_runs": np.log1p(count(missing & ~(missing << ONE))),
             "missing_between": np.log1p(mass(missing & found << ONE & found >> ONE, levels)),

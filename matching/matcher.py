@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
 
-from matching.clustering import Cluster, Clustering
+from matching.clustering import LARGE, Cluster, Clustering
 from matching.comparison import Comparison
 from matching.explanations import explain
 from matching.model import Model, shipped_model
@@ -20,6 +20,7 @@ _WORTH_REVIEW = 0.02
 _REVIEWS_PER_NEW_RECORD = 0.195
 _FEWEST_REVIEWS = 3
 _MEMBERS_CHECKED = 12
+_SAMPLED = 2
 
 
 def match_titles(
@@ -31,8 +32,12 @@ def match_titles(
 ) -> Verdicts:
     """Find the groups that are one product. `apart` holds groups that must stay separate."""
     matching = Matching(records, apart)
-    matching.score(model or shipped_model(), frequencies)
-    return matching.decide(threshold)
+    model = model or shipped_model()
+    matching.score(matching.members, model, frequencies)
+    matching.join(threshold)
+    matching.score(matching.sample_of_large(), model, frequencies)
+    matching.join(threshold)
+    return Verdicts(matching.joins, matching.reviews(threshold))
 
 
 class Matching:
@@ -41,8 +46,8 @@ class Matching:
         self._read = cache(lambda index: Reading(records[index]))
         self._veto = cache(lambda a, b: veto(self._read(a), self._read(b)))
         self.clustering = Clustering(records, apart)
-        self._joins = list(self._join_units())
-        self._members = self.clustering.choose_members()
+        self.joins = list(self._join_units())
+        self.members = self.clustering.choose_members()
 
     def _join_units(self) -> Iterator[Join]:
         """One shop's used and graded units of a product, and its new one, share a listing."""
@@ -54,39 +59,39 @@ class Matching:
         for indexes in units.values():
             worn = [index for index in indexes if self._records[index].wear]
             new = [index for index in indexes if not self._records[index].wear]
+            if not worn:
+                continue
             # Several new offers under one title differ in something that the title omits.
-            first, *others = worn + new if len(new) == 1 or not worn else worn
-            for index in others if worn else ():
+            first, *others = worn + new if len(new) == 1 else worn
+            for index in others:
                 a, b = self.clustering.of_record(first), self.clustering.of_record(index)
                 readings = self._read(first), self._read(index)
                 if a.may_join(b) and not (veto(*readings) or too_little_to_go_by(*readings)):
                     self.clustering.join(a, b)
                     yield Join(first, index, 1.0, "Same title in the same shop, another unit")
 
-    def compared_records(self) -> list[Record]:
-        """The clusters' members, each with its cluster's group and GTIN."""
-        compared = []
-        for index in self._members:
-            record, cluster = self._records[index], self.clustering.of_record(index)
-            gtin = min(cluster.gtins, default=None)
-            if (record.group, record.gtin) != (cluster.group, gtin):
-                record = record._replace(group=cluster.group, gtin=gtin)
-            compared.append(record)
-        return compared
+    def sample_of_large(self) -> list[int]:
+        """A few members of each large cluster, whose candidates may all have been each other."""
+        large = [cluster for cluster in self.clustering.clusters() if len(cluster.members) > LARGE]
+        return [index for cluster in large for index in cluster.members[:_SAMPLED]]
 
-    def score(self, model: Model, frequencies: Frequencies | None) -> None:
-        if len(self._members) < 2:
-            return
-        if shortlist := Comparison(self.compared_records(), frequencies).scored(model):
-            a, b = (
-                [self._members[i] for i in side.tolist()] for side in (shortlist.a, shortlist.b)
-            )
+    def as_clustered(self, index: int) -> Record:
+        """The record with its cluster's group and GTIN."""
+        record, cluster = self._records[index], self.clustering.of_record(index)
+        gtin = min(cluster.gtins, default=None)
+        if (record.group, record.gtin) == (cluster.group, gtin):
+            return record
+        return record._replace(group=cluster.group, gtin=gtin)
+
+    def score(self, chosen: list[int], model: Model, frequencies: Frequencies | None) -> None:
+        records = list(map(self.as_clustered, chosen))
+        if len(records) > 1 and (shortlist := Comparison(records, frequencies).scored(model)):
+            a, b = ([chosen[i] for i in side.tolist()] for side in (shortlist.a, shortlist.b))
             self.clustering.add_scores(zip(shortlist.scores.tolist(), a, b, strict=True))
 
-    def decide(self, threshold: float) -> Verdicts:
+    def join(self, threshold: float) -> None:
         for affinity, a, b in self.clustering.join_best_first(threshold, self._must_not_join):
-            self._joins.append(Join(a, b, affinity, explain(self._read(a), self._read(b))))
-        return Verdicts(self._joins, self._reviews(threshold))
+            self.joins.append(Join(a, b, affinity, explain(self._read(a), self._read(b))))
 
     def _in_conflict(self, a: Cluster, b: Cluster) -> bool:
         """Any two members count: a title with no colour must not bridge red and blue."""
@@ -97,7 +102,7 @@ class Matching:
         _, first, second = a.links[b].best
         return too_little_to_go_by(self._read(first), self._read(second)) or self._in_conflict(a, b)
 
-    def _reviews(self, threshold: float) -> list[Review]:
+    def reviews(self, threshold: float) -> list[Review]:
         new_records = sum(record.is_new for record in self._records)
         budget = max(int(_REVIEWS_PER_NEW_RECORD * new_records), _FEWEST_REVIEWS)
         doubtful = [

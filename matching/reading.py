@@ -11,21 +11,21 @@ _SHORTEST_SURE_CODE = 6
 
 
 class Reading:
-    __slots__ = ("brand", "codes", "pieces", "record", "terms", "text", "traits", "words")
+    __slots__ = ("brand", "codes", "mpn", "pieces", "record", "terms", "text", "traits", "words")
 
     def __init__(self, record: Record) -> None:
         self.record = record
         self.terms = terms(record.title)
         self.traits = traits_of(self.terms)
         self.brand = tokens(record.brand) if record.brand else []
-        mpn = "".join(tokens(record.mpn)) if record.mpn else ""
-        self.text = "".join(tokens(record.title)) + " " + mpn
+        self.mpn = "".join(tokens(record.mpn)) if record.mpn else ""
+        self.text = "".join(tokens(record.title)) + " " + self.mpn
         # The title without its variant, in order and as a set that includes the brand.
         self.pieces = list(chain.from_iterable(map(runs, self.traits.rest)))
         self.words = {*self.pieces, *self.brand}
         self.codes = [
             term
-            for term in (*self.traits.rest, mpn)
+            for term in (*self.traits.rest, self.mpn)
             if len(term) >= _SHORTEST_CODE and not term.isalpha() and has_digit(term)
         ]
 

@@ -23,8 +23,10 @@ _RUN = r"(?:[^\W_]|(?<=\d)\.(?=\d))+"
 _HYPHENATED = re.compile(rf"{_RUN}(?:-{_RUN})*(?:\++(?![^\W_]))?")
 _NUMBER = re.compile(r"[0-9]{1,7}(?:\.[0-9]{1,4})?")
 _NUMBER_AND_WORD = re.compile(rf"({_NUMBER.pattern})(?:er)?-?([^\W\d_]+)")
-_PIECE = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|\+")
+_PIECE = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 _LONGEST_CODE_PREFIX = 4
+# Most codes, such as kgn39vlea and sm-921b, can be no amount and so skip the other rules.
+_PLAIN_CODE = re.compile(r"[a-z]+[0-9][a-z0-9]*|[a-z]{1,4}-[0-9]+[a-wyz]?")
 
 is_number = _NUMBER.fullmatch
 has_digit = re.compile(r"\d").search
@@ -57,6 +59,8 @@ def _tokens(chunk: str) -> tuple[str, ...]:
     chunk = fold(chunk)
     if chunk.isalpha() or chunk.isdigit():
         return (chunk,)
+    if _PLAIN_CODE.fullmatch(chunk):
+        return (chunk.replace("-", ""),)
     if not chunk.isalnum():
         chunk = _DECIMAL_COMMA.sub(".", _THOUSANDS.sub(r"\1\2", chunk))
         chunk = _INCH_MARK.sub(" inch ", chunk).replace("'", "")
@@ -98,14 +102,14 @@ def pieces(term: str) -> tuple[str, ...]:
 
     Shops space codes differently, but the pieces stay the same. Any other term is its only piece.
     """
-    return (term,) if measure_of(term) else runs(term)
+    return (term,) if term[0].isdigit() and measure_of(term) else runs(term)
 
 
 @lru_cache(maxsize=65536)
 def runs(token: str) -> tuple[str, ...]:
     if token.isalpha():
         return (token,)
-    return tuple("plus" if run == "+" else run for run in _PIECE.findall(token))
+    return tuple(_PIECE.findall(token.replace("+", " plus ")))
 
 
 def index_terms(text: str) -> list[str]:
@@ -116,7 +120,7 @@ def index_terms(text: str) -> list[str]:
     for term in found:
         if term.isalpha():
             previous = term if len(term) <= _LONGEST_CODE_PREFIX else ""
-        elif measure_of(term):
+        elif term[0].isdigit() and measure_of(term):
             previous = ""
         else:
             if not term.isdigit():

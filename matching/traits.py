@@ -22,7 +22,10 @@ _TIMES_COUNT = re.compile(r"x(\d{1,3})")
 _PACKED_UNITS = ("g", "ml", "oz", "gb", "pcs")
 _NOT_OF_THE_PRODUCT = frozenset({"ray", "tooth", "eye", "display", "friday"})
 _NETWORKS = frozenset({"2g", "3g", "4g", "5g"})
-_PHRASE_STARTS = frozenset({"x", *_SIZE_WORDS, *_LETTER_SIZES, *_PACK_WORDS, *_NAMED_PACKS})
+_TELLING_WORDS = frozenset(
+    {"x", *COLOUR_OF, *_SIZE_WORDS, *_LETTER_SIZES, *_PACK_WORDS, *_NAMED_PACKS}
+)
+_TELLING_STARTS = "0123456789xw"  # amounts and counts, "x6", "W32"
 
 
 @dataclass(slots=True)
@@ -32,6 +35,7 @@ class Traits:
     pack: int | None = None  # how many of the stated amount are sold together
     each: tuple[float, str] | None = None  # the amount that "3 x" multiplies
     size: str | None = None  # of clothes and shoes
+    sides: tuple[int, ...] = ()  # a width and a length with no unit
     rest: list[str] = field(default_factory=list)  # the terms that say none of the above
 
 
@@ -42,25 +46,39 @@ def traits_of(terms: list[str]) -> Traits:
     for at, term in enumerate(terms):
         if at < unread:
             continue
-        if term in COLOUR_OF and _NOT_OF_THE_PRODUCT.isdisjoint(terms[at + 1 : at + 2]):
-            traits.colours |= {COLOUR_OF[term]}
-        elif term.isalpha() and term not in _PHRASE_STARTS:
+        if term not in _TELLING_WORDS and term[0] not in _TELLING_STARTS:
             traits.rest.append(term)
-        elif _may_start_phrase(term) and (
-            length := _read_pack(terms, at, traits) or _read_size(terms, at, traits)
-        ):
-            unread = at + length
-        elif term not in _NETWORKS and (measure := measure_of(term)):
+        elif term in COLOUR_OF and _NOT_OF_THE_PRODUCT.isdisjoint(terms[at + 1 : at + 2]):
+            traits.colours |= {COLOUR_OF[term]}
+        elif (measure := measure_of(term)) and measure[1] != "pack" and term not in _NETWORKS:
             traits.amounts.setdefault(measure[1], []).append(measure[0])
+        elif length := _read_phrase(terms, at, traits):
+            unread = at + length
         elif term != "x" or not (at and measure_of(terms[at - 1])):
             traits.rest.append(term)
     return traits
 
 
-def _may_start_phrase(term: str) -> bool:
+def _read_phrase(terms: list[str], at: int, traits: Traits) -> int:
+    term = terms[at]
+    if term.isalpha() and term not in _TELLING_WORDS:
+        return 0
     return (
-        term in _PHRASE_STARTS or term[0] in "xw" or term.endswith("pack") or bool(is_number(term))
+        _read_pack(terms, at, traits)
+        or _read_dimensions(terms, at, traits)
+        or _read_size(terms, at, traits)
     )
+
+
+def _read_dimensions(terms: list[str], at: int, traits: Traits) -> int:
+    """Note sides that have no unit, as in "rug 120x170", and return how many terms state them."""
+    if terms[at + 1 : at + 2] != ["x"] or traits.sides:
+        return 0
+    sides = terms[at : at + 3 : 2]
+    if len(sides) < 2 or not all(_is_count(side) and int(side) >= 10 for side in sides):
+        return 0
+    traits.sides = tuple(map(int, sides))
+    return 3
 
 
 def _packed(term: str) -> tuple[float, str] | None:

@@ -1,10 +1,13 @@
 """Titles that do not conflict, yet agree on too little to be joined without a person."""
 
+import re
+
 from matching.reading import Reading, price_ratio, shared_code
 from matching.terms import has_digit
 
 _FEW_WORDS = 4
-_SIMILAR_PRICE = 1.25
+_SIMILAR_PRICE = 1.5
+_INNER_CAPITAL = re.compile(r"[a-z][A-Z]")
 _STEM = 4
 
 
@@ -36,7 +39,9 @@ def _names_no_product(a: Reading, b: Reading) -> bool:
         return False
     if a.terms[:1] == b.terms[:1] and (a.codes or b.codes):
         return False  # a title with a model code begins with its maker
-    if len(shorter.terms) < 2 or price_ratio(a, b) > _SIMILAR_PRICE:
+    if price_ratio(a, b) > _SIMILAR_PRICE:
         return True
-    has_name = any(not reading.record.title[1:].islower() for reading in (a, b))
-    return not (has_name or shorter.traits.amounts)
+    titles = a.record.title, b.record.title
+    if len(shorter.terms) <= 2:
+        return not any(map(_INNER_CAPITAL.search, titles))
+    return all(title[1:].islower() for title in titles) and not shorter.traits.amounts

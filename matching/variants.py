@@ -1,6 +1,8 @@
 """Families: listings that differ only in colour, capacity, size or pack count."""
 
 from decimal import Decimal
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from matching.terms import has_digit, pieces, terms
@@ -34,14 +36,10 @@ class Quantity(NamedTuple):
 def family_key(title: str, brand: str | None = None) -> str | None:
     """What the listings of one family have in common, or None if the title says too little."""
     traits = traits_of(terms(title))
-    words = {piece for term in traits.rest for piece in pieces(term)}
+    words = set(chain.from_iterable(map(pieces, traits.rest)))
     if traits.colours:
         words -= _SHADES
-    brand_words = (
-        {piece for term in traits_of(terms(brand)).rest for piece in pieces(term)}
-        if brand
-        else set()
-    )
+    brand_words = _brand_words(brand or "")
     words |= brand_words
     named = brand_words or any(map(has_digit, words))
     if len(words) < (2 if named else 3) or words == brand_words:
@@ -49,6 +47,11 @@ def family_key(title: str, brand: str | None = None) -> str | None:
     for unit in traits.amounts.keys() - _VARIANT_UNITS:
         words.update(f"{amount:g}{unit}" for amount in traits.amounts[unit])
     return " ".join(sorted(words))
+
+
+@lru_cache(maxsize=4096)
+def _brand_words(brand: str) -> frozenset[str]:
+    return frozenset(chain.from_iterable(map(pieces, traits_of(terms(brand)).rest)))
 
 
 def variant_of(title: str) -> Variant:
@@ -62,7 +65,9 @@ def variant_of(title: str) -> Variant:
     return Variant(
         colour="/".join(sorted(traits.colours)) or None,
         capacity=labels(_CAPACITY_UNITS, " / "),
-        size=traits.size or labels(_SIZE_UNITS, " × " if "mm" in traits.amounts else " / "),
+        size=traits.size
+        or " × ".join(map(str, traits.sides))
+        or labels(_SIZE_UNITS, " × " if "mm" in traits.amounts else " / "),
         pack=" ".join(filter(None, pack)) or None,
     )
 

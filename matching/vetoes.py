@@ -13,6 +13,8 @@ _VARIANT_UNITS = (*_EXACT_UNITS, "g", "ml", "oz", "mm", "in", "ft", "mah")
 
 def veto(a: Reading, b: Reading) -> str | None:
     """Why the two are different products, if their titles say so outright."""
+    if conflict := _mpns(a, b):
+        return conflict
     if a.terms == b.terms and a.brand == b.brand:
         return None
     alike = a.words <= b.words or b.words <= a.words
@@ -28,6 +30,14 @@ def veto(a: Reading, b: Reading) -> str | None:
         or _brands(a, b)
         or ("one is an accessory" if is_accessory_of(a, b) or is_accessory_of(b, a) else None)
     )
+
+
+def _mpns(a: Reading, b: Reading) -> str | None:
+    """Two MPNs of one pattern. Of different patterns, one may be a shop's own number."""
+    if a.mpn == b.mpn or len(a.mpn) != len(b.mpn) or a.mpn in b.text or b.mpn in a.text:
+        return None
+    same_pattern = a.mpn[:2] == b.mpn[:2] or a.mpn[-2:] == b.mpn[-2:]
+    return f"MPN {a.record.mpn} against {b.record.mpn}" if same_pattern else None
 
 
 def _packs(a: Reading, b: Reading) -> str | None:

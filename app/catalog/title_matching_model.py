@@ -18,6 +18,7 @@ from matching.records import Record
 from matching.training.refitting import FEWEST_MATCHES, Refit, refit
 
 _GROWTH = 0.2  # a refit waits for this much more evidence than the last one had
+_FAIR_PART = 0.3
 
 _parsed = lru_cache(maxsize=2)(Model.from_text)
 
@@ -47,13 +48,16 @@ def current_model(runtime: Runtime) -> Model:
 
 
 def model_for(runtime: Runtime, working: WorkingSet) -> Model:
-    """Learn first from the offers that GTINs have just matched, if there are enough of them."""
-    brought = sum(member.is_due and member.matched_by == "gtin" for member in working.members)
-    if brought >= FEWEST_MATCHES:
+    """Learn first from the working set's own GTINs, if it is a fair part of the catalogue."""
+    matched = [member for member in working.members if member.matched_by == "gtin"]
+    if len(matched) >= FEWEST_MATCHES:
         with runtime.db.reading() as connection:
-            known = evidence_so_far(connection)
-        if brought >= _GROWTH * known:
-            refit_on(runtime, working.records, {}, known + brought)
+            all_offers = connection.scalar(select(func.max(offers.c.id))) or 0
+            is_fair_part = len(working.members) >= _FAIR_PART * all_offers
+            known = evidence_so_far(connection) if is_fair_part else 0
+        evidence = known + sum(member.listing_id is None for member in matched)
+        if is_fair_part and has_enough_new(runtime, evidence):
+            refit_on(runtime, working.records, {}, evidence)
     return current_model(runtime)
 
 

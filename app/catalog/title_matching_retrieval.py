@@ -47,11 +47,6 @@ def _is_title_only(member: Member) -> bool:
     return not (member.gtin or member.identifier)
 
 
-def _is_loose_unit(member: Member) -> bool:
-    """Within one shop, titles join only what identifiers cannot tell apart and is not all new."""
-    return _is_title_only(member) and bool(wear(member))
-
-
 def _seeks(group: Group, merchants: set[int]) -> bool:
     if group.vertical != "products":
         return False
@@ -75,8 +70,9 @@ def _merchants_in_all(seekers: list[Group]) -> set[int]:
 def _could_match_each_other(seekers: list[Group]) -> bool:
     if len(seekers) < 2 or all(group.gtins for group in seekers):
         return False
-    members = (member for group in seekers for member in group.members)
-    return not _merchants_in_all(seekers) or any(map(_is_loose_unit, members))
+    members = [member for group in seekers for member in group.members]
+    has_units = any(map(_is_title_only, members)) and any(map(wear, members))
+    return has_units or not _merchants_in_all(seekers)
 
 
 def _all_that_could_match(
@@ -90,10 +86,11 @@ def _all_that_could_match(
     anywhere: list[ColumnElement[bool]] = [offers.c.match_due_at.is_(None)]
     if all(group.gtins for group in seekers):
         anywhere.append(offers.c.gtin.is_(None))
-    if any(map(_is_loose_unit, due)):
+    # Within one shop, titles join two offers only if one has no identifier and one is not new.
+    if any(_is_title_only(member) and wear(member) for member in due):
         in_own_shop = []
     elif any(map(wear, due)):
-        in_own_shop = [title_only]
+        in_own_shop = [title_only | worn if any(map(_is_title_only, due)) else title_only]
     else:
         in_own_shop = [worn if any(map(_is_title_only, due)) else title_only & worn]
     found: list[int] = []

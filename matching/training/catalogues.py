@@ -15,6 +15,7 @@ from matching.records import Record
 from matching.training.labelled_sets import LabelledSet
 
 _LARGEST = 5000
+_SALE_SPREAD = 0.35
 _FEW = 3
 _SMALL_CATALOGUES = 30
 
@@ -83,7 +84,7 @@ def _look_alikes(products: list[list[Record]], random: Random) -> list[Record]:
 
 def _catalogue(products: list[list[Record]], shape: Shape, random: Random) -> list[Record]:
     start = random.randrange(len(products))
-    between_products, between_shops = random.uniform(0.2, 0.7), random.uniform(0.03, 0.3)
+    between_products, between_shops = random.uniform(0.2, 0.7), random.uniform(0.03, 0.25)
     records: list[Record] = []
     for product in products[start:] + products[:start]:
         offers = [offer for offer in product if random.random() < shape.kept]
@@ -96,7 +97,7 @@ def _catalogue(products: list[list[Record]], shape: Shape, random: Random) -> li
         usual_price = random.gauss(4, between_products)
         for offer in offers:
             # Where a set has no prices, made-up ones teach that a wide gap speaks against a match.
-            spread = between_shops * (3 if random.random() < 0.08 else 1)
+            spread = between_shops + (_SALE_SPREAD if random.random() < 0.2 else 0)
             price = offer.price or math.exp(random.gauss(usual_price, spread))
             records.append(offer._replace(price=price if shape.priced else None))
         if len(records) >= shape.size:

@@ -13,12 +13,12 @@ from matching.training.catalogues import catalogues
 from matching.training.invented_shops import invented_set
 from matching.training.labelled_sets import UNKNOWN, LabelledSet
 
-_INVENTED_TRADES = 40
+_INVENTED_TRADES = 60
 _SMALL, _SMALL_WEIGHT = 400, 3  # small catalogues would otherwise drown among the large
 _FEWEST_MATCHES = 1000  # a set with fewer counts for less
 _NETWORKS = 4
 _WIDTH = 64
-_STEPS = 2000
+_STEPS = 5000
 
 Labels = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # Given the stage, inputs, labels and weights, return that stage's network.

@@ -76,7 +76,7 @@ class Trade:
         self._random = random
         self._coded = random.choice((0, 0, 0.3, 0.9, 1))
         self._numbered = random.choice((0, 0.2, 0.8))
-        self._longest_name = random.choice((1, 2, 4))
+        self._longest_name = random.choice((1, 2, 4, 6))
         self._axes = random.sample(_AXES, random.randint(3, 7))
         self._common_words = self._words(60)
         self._brands = [

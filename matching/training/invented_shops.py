@@ -24,9 +24,9 @@ class Shop:
         self._foreign = random.random() < sloppiness / 2
         self._translations: dict[str, str] = {}
         self._wordiness = random.choice((0, 0.1, 0.3, 0.6)) * (0.5 + sloppiness)
-        self._rewords = random.choice((0, 0.2, 0.5)) * sloppiness
+        self._rewords = random.choice((0, 0.3, 0.6)) * sloppiness
         self._omits = sloppiness * random.uniform(0, 0.4)
-        self._omits_amounts = random.random() < sloppiness / 3
+        self._omits_amounts = random.random() < sloppiness / 2
         self._writes_codes = random.choice((0.05, 0.6, 0.95))
         self._has_brand_field = random.random() < 0.5
         self._has_mpn_field = self._has_brand_field and random.random() < 0.6
@@ -117,8 +117,8 @@ class Shop:
 
 def invented_set(random: Random) -> LabelledSet:
     trade, sloppiness = Trade(random), random.uniform(0.1, 1)
-    shops = [Shop(random, sloppiness) for _ in range(random.choice((2, 2, 3, 5, 12, 60)))]
-    shops_per_product = random.uniform(0.6, min(len(shops), 6))
+    shops = [Shop(random, sloppiness) for _ in range(random.choice((2, 2, 3, 3, 5, 12, 60)))]
+    shops_per_product = random.uniform(0.6, min(len(shops), random.choice((4, 6, 20))))
     listed_twice = random.choice((0, 0, 0.02, 0.08))
     fewest_sellers = random.choice((1, 2))
     records: list[Record] = []

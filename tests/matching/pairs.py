@@ -158,6 +158,7 @@ DIFFERENT = {
     "part with a code": ("Roborock Q7M5 robot vacuum", "Side brush for Roborock Q7M5"),
     "one brand, two things": ("Brabantia ironing board", "Brabantia pedal bin", "Brabantia"),
     "two brands": ("Zwilling chef's knife 20 cm", "Victorinox chef's knife 20 cm"),
+    "a kind in capitals": ("Office Chair", "Office Chair"),
     "a kind of product": ("office chair", "office chair"),
     "a kind against a product": ("Dishwasher", "Beko DIN34320 dishwasher"),
 }

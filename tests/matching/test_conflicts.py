@@ -11,6 +11,7 @@ from matching.conflicts import plain_conflict
         ("Birch shelf 40 cm", "Birch shelf 80 cm", "40 cm against 80 cm"),
         ("Birch shelf 40 cm", "Kasest riiul 0,8 m", "40 cm against 80 cm"),
         ("Phone 8GB 128GB", "Telefon 8/256 GB", "128 GB against 256 GB"),
+        ("Rug 120x170", "Rug 160x230", "120 × 170 against 160 × 230"),
         ("Speaker red", "Kõlar sinine", "red against blue"),
         (
             "Phone Blue Titanium",
@@ -37,6 +38,9 @@ def test_plain_conflicts(a, b, phrase):
         ("SSD 1 TB", "SSD 1024 GB"),
         ('Laptop 15.6"', 'Notebook 15"'),
         ("Laptop 16 GB RAM", "Laptop 512 GB SSD"),
+        ("Acme Phone 12 8GB", "Acme Phone 12 256GB"),
+        ("Acme Phone 8GB RAM", "Acme Phone 64GB"),
+        ("Acme Tab 10.9 2022", "Acme Tab 10 2022"),
         ("Memory 16GB", "Memory kit 2 x 8GB"),
         ("Rim block 2 x 50 g", "Rim block 100 g"),
         ("Batteries 4 pack", "Patareid 4 tk"),

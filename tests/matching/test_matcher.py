@@ -58,6 +58,14 @@ def test_each_variant_finds_its_own():
     assert len(set(found)) == len(variants)
 
 
+def test_a_product_that_many_shops_sell_has_one_listing():
+    wordings = ("Ninja AF300EU air fryer", "Kuumaõhufritüür Ninja AF300EU", "NINJA AF300EU 7.6 l")
+    records = shops(*wordings * 30)
+    assert len(set(listings(records))) == 1
+    settled = [record._replace(group=0, is_new=False) for record in records]
+    assert set(listings([*settled, Record("Ninja Foodi AF300EU", "new", 1)])) in ({0}, {1})
+
+
 def test_a_title_with_no_colour_does_not_bridge_two_colours():
     red, _, blue = listings(shops("Sony SRS-XB100 red", "Sony SRS-XB100", "Sony SRS-XB100 blue"))
     assert red != blue
@@ -88,6 +96,11 @@ def test_an_mpn_in_a_title_meets_the_same_mpn_in_a_field():
     in_title = Record("Akulöökkruvikeeraja DeWalt DCF887N", 1, 1)
     (join,) = match_titles([in_field, in_title]).joins
     assert join.explanation == "Same model code DCF887-N"
+
+
+def test_two_mpns_of_one_pattern_keep_equal_titles_apart():
+    a, b = shops(*["Rapala Original Floater lure"] * 2, brand="Rapala")
+    assert listings([a._replace(mpn="F07-S"), b._replace(mpn="F07-G")]) == [0, 1]
 
 
 def test_one_shops_units_share_a_listing_with_another_shops_offer():

@@ -72,6 +72,12 @@ def test_an_import_that_brings_enough_pairs_refits_before_it_matches(runtime, ra
     assert refit.f1_after > refit.f1_before
 
 
+def test_gtins_of_earlier_imports_are_learned_from_before_titles_are_matched(runtime, ranges):
+    for shop in "abc":
+        import_range(runtime, ranges, shop, with_gtins=shop != "c")
+    assert [bool(refit.model) for refit in refits(runtime)] == [True]
+
+
 def test_a_refit_that_is_no_better_is_not_adopted(runtime, ranges):
     for shop in "ab":
         import_range(runtime, ranges, shop, with_gtins=True)
