@@ -1,8 +1,10 @@
 """Every setting, read from the environment and checked at start-up."""
 
 import re
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from pydantic import (
     Field,
@@ -62,6 +64,25 @@ class Settings(BaseSettings):
     click_daily_limit: int = Field(default=10, ge=1)
     click_link_hours: int = Field(default=24, ge=1, le=720)
     visitor_days: int = Field(default=90, ge=1, le=3650)
+
+    prodid_ping: bool = False
+    prodid_zone: str | None = Field(None, pattern=r"^([a-z0-9-]+\.)+[a-z][a-z0-9-]*$")
+    prodid_nameservers: Annotated[tuple[tuple[str, int], ...], NoDecode] = ()
+    prodid_interval_hours: int = Field(6, ge=1, le=48)
+    prodid_max_sources: int = Field(1000, ge=1)
+    prodid_quota_mb: int = Field(2048, ge=1)
+    prodid_media_quota_mb: int = Field(1024, ge=0)
+
+    @field_validator("prodid_nameservers", mode="before")
+    @classmethod
+    def _addresses_and_ports(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        try:
+            servers = [urlsplit(f"//{each}") for each in given.replace(",", " ").split()]
+            return [(str(ip_address(each.hostname or "")), each.port or 53) for each in servers]
+        except ValueError:
+            raise ValueError("must be IP addresses, as in 192.0.2.1 or [2001:db8::1]:53") from None
 
     @field_validator("trusted_proxies", mode="before")
     @classmethod

@@ -11,6 +11,7 @@ pytest_plugins = [
     "tests.support.skumd_site",
     "tests.support.logins",
     "tests.support.own_shop",
+    "tests.support.prodid",
     "tests.support.furnished",
 ]
 

@@ -33,10 +33,10 @@ def _relatives_query() -> Any:
     )
     by_brand = select(theirs.c.listing_id).where(
         on_this_listing,
-        own_link.c.gtin == own.c.gtin,
+        (own_link.c.gtin == own.c.gtin) | (own_link.c.identifier == own.c.identifier),
         their_link.c.source == own_link.c.source,
         their_link.c.family == own_link.c.family,
-        theirs.c.gtin == their_link.c.gtin,
+        (theirs.c.gtin == their_link.c.gtin) | (theirs.c.identifier == their_link.c.identifier),
     )
     bounded = (
         select(way.limit(MOST_RELATIVES * 4).correlate(None).subquery())

@@ -39,7 +39,7 @@ def match_by_identifiers(plan: Plan) -> None:
     ]
     _join_on(plan, settled, _gtin_key, "gtin")
     if linked_gtin:
-        _join_on(plan, settled, lambda m: m.gtin or linked_gtin.get(m.identifier or ""), "link")
+        _join_on(plan, settled, _link_key(linked_gtin), "link")
     _join_on(plan, settled, lambda member: member.identifier, None)
 
 
@@ -47,6 +47,17 @@ def _gtin_key(member: Member) -> str | None:
     if member.gtin is None:
         return None
     return global_gtin(member) or f"{member.gtin} in {member.merchant_id}"
+
+
+def _link_key(linked_gtin: dict[str, str]) -> Key:
+    """An offer's own GTIN outranks a link, but a shop's restricted number does not."""
+    linked = set(linked_gtin.values())
+
+    def key(member: Member) -> str | None:
+        gtin = global_gtin(member) or linked_gtin.get(member.identifier or "")
+        return gtin if gtin in linked else None
+
+    return key
 
 
 def _holders(plan: Plan, column: Column[str], values: Iterable[str]) -> set[int]:
@@ -66,9 +77,10 @@ def _links(plan: Plan, gtins: set[str], identifiers: set[str]) -> dict[str, str]
     )
     found = defaultdict(set)
     for identifier, gtin in plan.connection.execute(
-        select(link.identifier, link.gtin).where(among(link.identifier, concerned))
+        select(link.identifier, link.gtin).where(among(link.identifier, concerned - {""}))
     ):
-        found[identifier].add(gtin)
+        if gtin:
+            found[identifier].add(gtin)
     return {identifier: tied.pop() for identifier, tied in found.items() if len(tied) == 1}
 
 

@@ -172,7 +172,8 @@ decided_offers = Table(
     Column("side", Integer, nullable=False),
 )
 
-# A trusted source's word that a brand and MPN name the product with this GTIN.
+# A trusted source's word that a brand and MPN name the product with this GTIN. Where the source
+# gives only one of the two the other is "", and the row just places the product in its family.
 identifier_links = Table(
     "identifier_links",
     main_metadata,

@@ -39,6 +39,9 @@ JOBS = {
     "expire_offers": Job("app.ingest.expiry:expire_offers", every=timedelta(minutes=1)),
     "close_books": Job("app.billing.upkeep:close_books", every=timedelta(hours=1)),
     "prune": Job("app.jobs.housekeeping:prune", every=timedelta(hours=1)),
+    "prodid_crawl": Job("app.prodid.schedule:crawl_due_sources", LONG, timedelta(minutes=1)),
+    "prodid_media": Job("app.prodid.media:fetch_due_media", LONG, timedelta(hours=1)),
+    "prodid_upkeep": Job("app.prodid.upkeep:keep_up", every=timedelta(minutes=1)),
     "try_feed": Job("app.ingest.trial:try_feed", LONG),
     "retire_held": Job("app.ingest.expiry:retire_held", LONG),
 }

@@ -15,6 +15,7 @@ PARTS = [
     "app.web.published_files",
     "app.web.monitoring",
     "app.web.shop.pages",
+    "app.web.prodid.endpoints",
     "app.web.skumd_pages",
     "app.web.go",
     "app.web.back_office",

@@ -53,6 +53,8 @@ PAGE_MODULES = [
     "app.web.portal.push_mode",
     "app.web.portal.tokens",
     "app.web.portal.skumd",
+    "app.web.portal.brand_sites",
+    "app.web.admin.brands",
 ]
 
 portal = Blueprint(PORTAL, __name__, url_prefix="/portal")

@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 
 from app.catalog.listing_view import Listing, Offer, read_listing
 from app.locales.translations import translatable
+from app.prodid.facts import BRANDS
 from app.skumd.attachment import Attached, attached_to
 from app.skumd.publishing import MERCHANTS, SITEMAP_PATH, FactSource, Publisher, document_path
 from app.web.current import runtime
@@ -22,7 +23,7 @@ from feeds.skumd.addresses import ROOT_PATH
 from feeds.skumd.knowledge import CLAIM, DISCLOSURE, FACT, LIMITATION
 
 # Whatever these say of a listing goes into its document.
-FACT_SOURCES: list[FactSource] = [MERCHANTS]
+FACT_SOURCES: list[FactSource] = [MERCHANTS, BRANDS]
 
 blueprint = Blueprint("skumd", __name__)
 

@@ -1,5 +1,6 @@
 """One merchant with one of everything, whose every text is hostile, and the routes that show it."""
 
+import io
 import re
 from types import SimpleNamespace
 
@@ -12,11 +13,13 @@ from app.database.schema import billing_metadata, main_metadata
 from app.jobs.lanes import run_due_work
 from app.merchants.registry import add_merchant
 from app.merchants.tables import APPROVED
+from app.prodid.schedule import crawl_due_sources
 from app.shoppers.reports import file_report
 from tests.support.admin import doubt
 from tests.support.catalogue import gtin, item
 from tests.support.clicks import click_on
 from tests.support.own_shop import add_feed
+from tests.support.prodid import merchant_table
 
 # Each holds MARK, so that a leak to another merchant shows too.
 MARK = "zorblax"
@@ -34,6 +37,9 @@ _TABLE_OF = {
     "mail_id": "outbox",
     "click_id": "clicks",
     "statement_id": "statements",
+    "site_id": "prodid_sites",
+    "source_id": "prodid_sources",
+    "grant_id": "prodid_grants",
 }
 
 
@@ -45,6 +51,18 @@ def _items():
     ]
     more = [item(n, f"{SCRIPT} {n}", gtin=gtin(n)) for n in (1, 2)]
     return [*hostile, *more, item(f"{FORMULA} 2", price=SCRIPT, url=FORMULA)]
+
+
+def _publish_as_a_brand(runtime, owner, admin):
+    settings = runtime.settings
+    runtime.settings = settings.model_copy(update={"prodid_zone": "brands.example"})
+    owner.post("/portal/prodid", data={"slug": MARK, "publisher": SCRIPT, "license": FORMULA})
+    runtime.settings = settings
+    rows = [(1, SCRIPT, SCRIPT, gtin(1), SCRIPT), (2, SCRIPT, FORMULA, gtin(2), SCRIPT)]
+    table = merchant_table("id,title,brand,gtin,color", *rows, (3, "Bad", "Bad", SCRIPT, ""))
+    owner.post("/portal/prodid/1/upload", data={"file": (io.BytesIO(table), "products.csv")})
+    crawl_due_sources(runtime)
+    admin.post("/admin/brands/1/grants", data={"brand": SCRIPT, "evidence": "https://gs1.example/"})
 
 
 @pytest.fixture
@@ -76,6 +94,7 @@ def furnished(runtime, clock, log_in, own_shop):
         "/portal/feeds/new", data={"url": own_shop.feed_url, "action": "test"} | auth
     )
     check = owner.post("/portal/skumd", data={"url": f"{own_shop.origin}/{MARK}/sku.md"})
+    _publish_as_a_brand(runtime, owner, admin)
     run_due_work(runtime)
 
     arguments = {name: _first_id(runtime, table) for name, table in _TABLE_OF.items()}

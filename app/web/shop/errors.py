@@ -27,7 +27,7 @@ _WORDS = {
 }
 
 
-def _error_page(error: HTTPException) -> Response:
+def error_page(error: HTTPException) -> Response:
     status = error.code or 500
     heading, advice = _WORDS.get(status, _OUR_FAULT if status >= 500 else _UNUSABLE)
     language = language_of(request.path)
@@ -43,5 +43,5 @@ def _error_page(error: HTTPException) -> Response:
 
 
 def install(app: Flask) -> None:
-    app.register_error_handler(HTTPException, _error_page)
-    app.register_error_handler(Refusal, lambda refusal: _error_page(BadRequest(str(refusal))))
+    app.register_error_handler(HTTPException, error_page)
+    app.register_error_handler(Refusal, lambda refusal: error_page(BadRequest(str(refusal))))

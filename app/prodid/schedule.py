@@ -1,0 +1,76 @@
+"""Crawls the sources that are due, a few at a time, so that a slow host holds up no other."""
+
+import logging
+from collections.abc import Collection, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from app.prodid.sources import change, checked_domain, request_crawl
+from app.prodid.status import source_by_id
+from app.prodid.tables import sources
+from app.runtime import Runtime
+
+_AT_ONCE = 4
+_LOCK = "prodid-crawling"
+
+log = logging.getLogger(__name__)
+
+
+def crawl_due_sources(runtime: Runtime) -> None:
+    running: dict[Future[int], int] = {}
+    with runtime.db.lock(_LOCK, wait=False) as won, ThreadPoolExecutor(_AT_ONCE) as pool:
+        while won:
+            for source_id in _due(runtime, running.values()):
+                _claim(runtime, source_id)
+                running[pool.submit(_crawl, runtime, source_id)] = source_id
+            if not running:
+                return
+            for done in wait(running, timeout=2, return_when=FIRST_COMPLETED).done:
+                source_id = running.pop(done)
+                if fault := done.exception():
+                    log.error("crawl failed", exc_info=fault, extra={"source_id": source_id})
+
+
+def crawl_now(runtime: Runtime, domains: Iterable[str]) -> list[Row[Any]]:
+    """With their media, and the catalogue's links. Returns the sources as they then stand."""
+    from app.prodid.media import fetch_due_media
+    from app.prodid.upkeep import keep_up
+
+    crawled = []
+    with runtime.db.lock(_LOCK):
+        for name in list(map(checked_domain, domains)):
+            with runtime.db.writing() as connection:
+                source_id = request_crawl(runtime, connection, name)
+            _claim(runtime, source_id)
+            crawled.append(_crawl(runtime, source_id))
+    fetch_due_media(runtime)
+    keep_up(runtime)
+    with runtime.db.reading() as connection:
+        return [source for each in crawled if (source := source_by_id(connection, each))]
+
+
+def _due(runtime: Runtime, running: Collection[int]) -> list[int]:
+    """Sources come before names that somebody has merely pinged."""
+    query = (
+        select(sources.c.id)
+        .where(sources.c.due_at <= runtime.now(), sources.c.id.not_in(list(running)))
+        .order_by(sources.c.hosts.is_(None), sources.c.due_at)
+    )
+    with runtime.db.reading() as connection:
+        return list(connection.scalars(query.limit(_AT_ONCE - len(running))))
+
+
+def _claim(runtime: Runtime, source_id: int) -> None:
+    """The next crawl is set first, so that a source that crashes us is not tried again at once."""
+    now, interval = runtime.now(), timedelta(hours=runtime.settings.prodid_interval_hours)
+    with runtime.db.writing() as connection:
+        change(connection, source_id, crawled_at=now, due_at=now + interval)
+
+
+def _crawl(runtime: Runtime, source_id: int) -> int:
+    from app.prodid.crawling import crawl_source  # most runs find nothing due
+
+    return crawl_source(runtime, source_id)

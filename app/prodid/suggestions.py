@@ -1,0 +1,57 @@
+"""Records that name offers of ours, of a brand for which no admin trusts their source."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, exists, func, literal, select
+
+from app.catalog.tables import listings, offers
+from app.database.connection import Database
+from app.database.paging import Page, oldest_first
+from app.prodid.tables import grants, records, sources
+
+IS_WAITING = (sources.c.suggestions > sources.c.suggestions_seen) & sources.c.lapsed_at.is_(None)
+_NAMES = ("gtin", "identifier")
+
+
+def _suggested(source_id: int) -> ColumnElement[bool]:
+    granted = select(grants.c.brand).where(
+        grants.c.source_id == source_id, grants.c.revoked_at.is_(None)
+    )
+    by_gtin, by_mpn = (
+        exists().where(offers.c[name] == records.c[name], offers.c.listing_id.is_not(None))
+        for name in _NAMES
+    )
+    own = records.c.source_id == source_id
+    return own & records.c.brand.not_in(granted) & (by_gtin | by_mpn)
+
+
+def count_suggestions(connection: Connection, source_id: int) -> int:
+    return connection.scalar(select(func.count(records.c.id)).where(_suggested(source_id))) or 0
+
+
+def count_waiting_sources(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).where(IS_WAITING)) or 0
+
+
+def suggestions_page(db: Database, source_id: int, after: int | None) -> Page:
+    return oldest_first(db, select(records).where(_suggested(source_id)), records.c.id, after, 25)
+
+
+def listings_concerned(connection: Connection, record: Row[Any]) -> list[Row[Any]]:
+    """With the way, "gtin" or "identifier", by which each is named."""
+    found: dict[int, Row[Any]] = {}
+    for name in _NAMES:
+        if value := getattr(record, name):
+            query = select(listings.c.id, listings.c.title, literal(name).label("way")).distinct()
+            query = query.join(offers, offers.c.listing_id == listings.c.id)
+            for row in connection.execute(query.where(offers.c[name] == value).limit(5)):
+                found.setdefault(row.id, row)
+    return list(found.values())
+
+
+def brands_of(connection: Connection, source_id: int) -> list[Row[Any]]:
+    """The commonest, each with its number of records and one GTIN to look up."""
+    total = func.count().label("records")
+    query = select(records.c.brand, total, func.min(records.c.gtin).label("gtin"))
+    query = query.where(records.c.source_id == source_id).group_by(records.c.brand)
+    return list(connection.execute(query.order_by(total.desc(), records.c.brand).limit(30)))

@@ -1,0 +1,1 @@
+"""The public side of the prodid index."""
