@@ -17,7 +17,7 @@ MARKER_LISTS = tuple(
 _LISTS = {
     *MARKER_LISTS,
     *("qualifiers", "states", "grade", "grade_maybe", "battery", "negations", "continuations"),
-    *("names", "agents", "labels", "look_alikes", "energy_rated", "graded", "devices"),
+    *("names", "agents", "labels", "look_alikes", "machines", "energy_rated", "graded", "devices"),
 }
 WORD = re.compile(r"[^\W_]+")
 

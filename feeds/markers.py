@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from feeds.item import Item
@@ -50,8 +51,9 @@ class Markers:
         words = self.vocabulary
         grade, battery = _any_of(words["grade"] + words["grade_maybe"]), _any_of(words["battery"])
         qualifier = _any_of(words["qualifiers"])
+        afterword = rf"(?: {qualifier}(?![^)\],]))?"
         patterns = {
-            "marker": rf"(?:{qualifier}:?[ -]){{0,2}}?({_any_of(self._list_of)})(?: {qualifier}$)?",
+            "marker": rf"(?:{qualifier}:?[ -]){{0,2}}?({_any_of(self._list_of)}){afterword}",
             "grade": rf"(?P<word>{grade})(?:: ?|[ -])\"?(?P<grade>{_GRADE}){_GRADE_END}\"?",
             "grade_first": rf"(?<![^ (\[|,\x00])(?P<grade>{_GRADE})[ -](?P<word>{grade})",
             "battery": rf"{battery}(?:: ?| ?)[>≥]?{_PERCENT}|(?<![\w.,]){_PERCENT} {battery}",
@@ -133,12 +135,12 @@ class Markers:
             or bool(brand and title.text.startswith(brand, end + 1))
             or bool(self._patterns["grade"].search(title.text))
         )
-        look_alike = self._names(title, "look_alikes") and not has_capacity
+        look_alike = self._is_look_alike(title) and not has_capacity
         if not strength:
             return at_an_end or evidence or not look_alike
         following = title.word_after(end)
         if following in self._sets["continuations"]:
-            return False
+            return self._follows_a_model(title, start)
         if look_alike:  # jeans and DVD players are sold second-hand too
             announced = title.opens(start) and following not in self._sets["look_alikes"]
             return listed == "used_word" and (
@@ -179,7 +181,18 @@ class Markers:
         if _CAPACITY.search(title.text) and self._names(title, "devices"):
             return True
         placed = title.closes(end) or title.set_off(start, end)
-        return placed and not self._names(title, "look_alikes")
+        return placed and not self._is_look_alike(title)
+
+    def _follows_a_model(self, title: Title, start: int) -> bool:
+        """`iPad 9 used with box`, where `cable used with iPad 9` tells what a thing is for."""
+        before = WORD.findall(title.text, 0, start)
+        return not self._sets["devices"].isdisjoint(before) and before[-1][0].isdigit()
+
+    def _is_look_alike(self, title: Title) -> bool:
+        return any(
+            word in self._sets["look_alikes"] and following not in self._sets["machines"]
+            for word, following in pairwise([*WORD.findall(title.text), ""])
+        )
 
     def _is_graded(self, title: Title) -> bool:
         return bool(_CAPACITY.search(title.text)) or self._names(title, "graded")
@@ -207,7 +220,8 @@ class Markers:
             if not written.isupper() or label in self._sets["labels"] or _ENERGY.match(label):
                 continue
             after_marker = _follows_marker(title, start) and title.edge_after(end)
-            if not after_marker and (rated or (written == "A++" and not self._is_graded(title))):
+            could_be_rating = rated or (written == "A++" and not self._is_graded(title))
+            if could_be_rating and not after_marker and written not in ("AB", "BC"):
                 continue
             if _stands_as_grade(title, start, end):
                 title.cut(start, end)

@@ -5,7 +5,7 @@ import re
 from feeds.marker_vocabulary import WORD, fold
 
 CUT = "\x00"  # stands in for each character of a span that will go
-_OPENING, _CLOSING = "([{【（", ")]}】）"
+_OPENING, _CLOSING = "([{【（<«„“", ")]}】）>»“”"
 _SEPARATORS = "|,;:/·•–—*!~_"
 _EDGE_BEFORE = re.compile(
     rf"(?:^|[{re.escape(_OPENING + _CLOSING + _SEPARATORS)}{CUT}]| -|- |\. )[ \"']*$"

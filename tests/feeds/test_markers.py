@@ -82,6 +82,11 @@ Fußmatten Mercedes C-Klasse gebraucht         ; ; Fußmatten Mercedes C-Klasse 
 Bicicleta usada Orbea MX 50                   ; ; Bicicleta Orbea MX 50 ; used
 Pixel 6 reacondicionado, batería al 90%       ; ; Pixel 6 ; refurbished 90
 Used Levi's 501 jeans                         ; ; Levi's 501 jeans ; used
+Sony DVD player Grade B                       ; ; Sony DVD player ; used B
+Pixel 6 (Reconditionné Certifié) Noir         ; ; Pixel 6 Noir ; refurbished
+Pixel 6 «Reconditionné»                       ; ; Pixel 6 ; refurbished
+Apple iPad 9 used with box                    ; ; Apple iPad 9 with box ; used
+Miele washing machine BC                      ; used ; Miele washing machine ; used BC
 Sony DVD player used                          ; ; Sony DVD player ; used
 Refurbished                                   ; ; Refurbished ; refurbished
 """
@@ -130,6 +135,8 @@ Trek bike rack Type-A ; used
 Nokia 8210 4G with battery 1450 mAh ; used
 Pixel 9 - Mint ; used
 Used jeans slim fit ;
+Liebherr CUsl 2811 263 l A grau ;
+Onkyo amplifier Class AB ; used
 Quartz watch sweep second hand ;
 Headlight refurb kit ;
 Kasutatud õli kogumisvann 8 l ;
