@@ -58,11 +58,13 @@ def import_files(
 
 def _sort_into_snapshots(
     paths: list[Path], options: ReadOptions
-) -> tuple[list[tuple[str | None, list[Path], ReadOptions]], list[Outcome]]:
+) -> tuple[Sequence[tuple[str | None, list[Path], ReadOptions]], list[Outcome]]:
     """Each snapshot's merchant, files and options, and an outcome for each file that fails."""
     if len(paths) == 1:
         return [(None, paths, options)], []
-    groups, refused, of_others = defaultdict(list), [], []
+    groups = defaultdict(list)
+    refused: list[Outcome] = []
+    of_others: list[Outcome] = []
     name_was_needed = False
     for path in paths:
         try:
@@ -75,7 +77,7 @@ def _sort_into_snapshots(
             (of_others if error.problem.code == "merchant_mismatch" else refused).append(outcome)
     snapshots = [(slug, group, options) for (slug, _), group in groups.items()]
     if not (name_was_needed and of_others):
-        return [*snapshots], refused + of_others
+        return snapshots, refused + of_others
     # The merchant was named for the files with no envelope; the others speak for themselves.
     unnamed = replace(options, merchant_slug=None)
     more, more_refused = _sort_into_snapshots([o.paths[0] for o in of_others], unnamed)
