@@ -105,7 +105,7 @@ def _crawl_once(port: int) -> dict[str, Any]:
     # prodid knows only port 443, which we may not bind.
     socket.getaddrinfo = lambda _host, _port, *more, **named: resolve(
         "127.0.0.1", port, *more, **named
-    )  # type: ignore[assignment]
+    )
     runtime = open_runtime(load_settings())
     with runtime.db.writing() as connection:
         source_id = request_crawl(runtime, connection, HOST)

@@ -36,7 +36,7 @@ def apply_feeds(runtime: Runtime, source: Row[Any], feeds: Sequence[Feed], crawl
         return
 
     found = compare(runtime.db, source.id, feeds)
-    crawl.records_seen = found.count
+    crawl.records_seen = found.total
     crawl.lines_skipped += sum(feed.lines_skipped for feed in feeds)
     now = runtime.now()
     skipping = {f.id: before[f.id].skipping_since or now for f in feeds if f.lines_skipped}
@@ -45,7 +45,7 @@ def apply_feeds(runtime: Runtime, source: Row[Any], feeds: Sequence[Feed], crawl
     held, withdrawn = found.absent[is_held], found.absent["id"][~is_held]
 
     live = found.size + int(held["size"].sum(dtype="i8"))
-    live += (found.count + len(held)) * storing.RECORD_BYTES + source.ids_given * storing.ID_BYTES
+    live += (found.total + len(held)) * storing.RECORD_BYTES + source.ids_given * storing.ID_BYTES
     quota = runtime.settings.prodid_quota_mb
     if live > quota * MB:
         raise OverQuota(f"The records are over this index's quota of {quota:,} MiB for a source.")

@@ -47,7 +47,7 @@ class Difference(NamedTuple):
     moved: Array  # stored records that are unchanged, with the feed that now carries them
     absent: Array  # stored records whose key no line has
     overruled: set[int]  # feeds with a key that a later feed has too
-    count: int
+    total: int  # how many records the feeds have, and in how many bytes
     size: int
 
 

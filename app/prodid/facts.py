@@ -186,7 +186,9 @@ def _listing_ids(connection: Connection, now: datetime, limit: int | None) -> It
         for part in result.scalars().unique().partitions(min(limit or 500, 500)):
             query = _candidates(among(offers.c.listing_id, filter(None, part)))
             rows = connection.execute(query.order_by(listings.c.id))
-            for listing_id, own in groupby((_Candidate(*row) for row in rows), lambda c: c[0]):
+            for listing_id, own in groupby(
+                map(_Candidate._make, rows), lambda each: each.listing_id
+            ):
                 if any(each.publishable for each in _fitting(list(own))):
                     found.append(listing_id)
             if limit and len(found) >= limit:

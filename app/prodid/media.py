@@ -31,6 +31,7 @@ from feeds.prodid.media import (
 
 # Then it is the next source's turn.
 _TURN_SECONDS = 60
+_RETRIES_PER_CRAWL = 2000
 _FILE_BYTES = 1000  # what the quota charges for a file, besides its content
 _IS_DUE = records.c.media_due_at.is_not(None)
 _IN_USE = exists().where(media.c.file_hash == files.c.hash)
@@ -72,7 +73,7 @@ def stored_files(
     }
 
 
-def file_content(connection: Connection, file_hash: str) -> Row[Any] | None:
+def file_content(connection: Connection, file_hash: str) -> Row[Any, Any] | None:
     """Only while a live record has it."""
     query = select(files.c.media_type, files.c.content).where(files.c.hash == file_hash, _IN_USE)
     return connection.execute(query).first()
@@ -82,6 +83,7 @@ def retry_failed_media(connection: Connection, source_id: int, now: datetime) ->
     failed = select(media.c.record_id).where(
         media.c.source_id == source_id, media.c.failure.is_not(None), media.c.url_hash.is_not(None)
     )
+    failed = failed.order_by(media.c.tried_at).limit(_RETRIES_PER_CRAWL)
     again = update(records).where(records.c.id.in_(failed), ~_IS_DUE)
     connection.execute(again.values(media_due_at=now))
     _count_failures(connection, source_id)

@@ -71,18 +71,18 @@ def _history(connection: Connection, entity: Row[Any]) -> Iterator[dict[str, Any
 
 def _rows(
     connection: Connection, entity: Row[Any], table: Table, most: int
-) -> Iterator[tuple[Row[Any], Row[Any]]]:
+) -> Iterator[tuple[Any, Any]]:
     about = table.c[entity.kind] == entity.opid
     speaking = SOURCES.where(sources.c.id.in_(select(table.c.source_id).where(about)))
     ranked = sorted(
         connection.execute(speaking), key=lambda s: (TRUST_ORDER.index(trust_of(s)), s.id)
     )
     for source in ranked[:MOST_SOURCES]:
-        # Adding 0 keeps SQLite off the index that would walk the whole source.
-        own = select(table.c.id).where(about, table.c.source_id + 0 == source.id)
-        ids = own.order_by(table.c.id.desc() if table is history else table.c.id).limit(most)
-        rows = connection.execute(select(table).where(table.c.id.in_(ids.correlate(None))))
-        for stored in sorted(rows, key=lambda row: row.id):
+        own = select(table).where(about)
+        if entity.kind == ITEM:
+            own = own.where(table.c.source_id == source.id)
+        latest = connection.execute(own.order_by(table.c.id.desc()).limit(most)).all()
+        for stored in reversed(latest):
             yield source, stored
 
 

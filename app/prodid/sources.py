@@ -92,7 +92,7 @@ def give_slug_to(connection: Connection, domain: str, host: str, now: datetime) 
     slug = find_source(connection, host)
     owner = connection.execute(select(sources).where(sources.c.name == domain)).first()
     if slug is None or slug.kind != SLUG:
-        return owner and owner.id
+        return owner.id if owner else None
     if owner is None or owner.hosts is None:
         connection.execute(delete(sources).where(sources.c.name == domain))
         announce(connection, slug.id, now, name=domain, kind=DOMAIN, crawled_at=now)
@@ -105,7 +105,9 @@ def give_slug_to(connection: Connection, domain: str, host: str, now: datetime) 
 
 def close(connection: Connection, source: Row[Any], now: datetime, **values: Any) -> None:
     """The publisher has left, so there is nothing to wait for and nobody to warn."""
-    gone = {"due_at": None, "withdraw_at": now, "contact": None, "document": None}
+    gone = {"withdraw_at": now, "contact": None, "document": None}
+    if source.kind == SLUG:  # a domain may be about to turn up at another host
+        gone["due_at"] = None
     announce(connection, source.id, now, lapsed_at=source.lapsed_at or now, **gone, **values)
 
 

@@ -13,7 +13,7 @@ AUTHORITATIVE, VERIFIED, UNVERIFIED = TRUST_ORDER = "authoritative", "verified",
 
 HAS_GRANT = exists().where(grants.c.source_id == sources.c.id, grants.c.revoked_at.is_(None))
 # Rows of this are what `trust_of` and `status_of` take.
-SOURCES = select(
+SOURCES: Any = select(
     *(column for column in sources.c if column.name != "document"), HAS_GRANT.label("has_grant")
 )
 

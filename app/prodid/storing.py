@@ -152,12 +152,13 @@ def trim_history(runtime: Runtime, source_id: int, room: int) -> None:
     charge: ColumnElement[int] = history.c.size + RECORD_BYTES
     with runtime.db.reading() as connection:
         excess = (connection.scalar(select(func.sum(charge)).where(own)) or 0) - room
-    for page in in_pages(runtime.db, select(history.c.id, charge).where(own), history.c.id):
+    charged: Any = select(history.c.id, charge.label("charge")).where(own)
+    for page in in_pages(runtime.db, charged, history.c.id):
         oldest = []
-        for row_id, size in page:
+        for row in page:
             if excess > 0:
-                oldest.append(row_id)
-                excess -= size
+                oldest.append(row.id)
+                excess -= row.charge
         if not oldest:
             return
         with runtime.db.writing() as connection:

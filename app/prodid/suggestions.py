@@ -39,7 +39,7 @@ def suggestions_page(db: Database, source_id: int, after: int | None) -> Page:
 
 def listings_concerned(connection: Connection, record: Row[Any]) -> list[Row[Any]]:
     """With the way, "gtin" or "identifier", by which each is named."""
-    found: dict[int, Row[Any]] = {}
+    found: dict[int, Any] = {}
     for name in _NAMES:
         if value := getattr(record, name):
             query = select(listings.c.id, listings.c.title, literal(name).label("way")).distinct()

@@ -11,7 +11,7 @@ import msgspec
 from feeds.fields import Findings
 from feeds.formats.table_rows import Table
 from feeds.identifiers import gtin_digits
-from feeds.problems import quote
+from feeds.problems import FeedError, quote, refusal
 from feeds.prodid.media import DOCUMENT, IMAGE, LICENCES, MAX_ENTRIES
 from feeds.prodid.records import RECORD_TYPE, Record, read_record
 from feeds.prodid.validation import Invalid
@@ -110,7 +110,13 @@ _PROPERTIES: dict[str, tuple[str, Callable[[list[str]], Any]]] = {
 
 def convert_table(source: Source, declared: Declared) -> Iterator[Converted]:
     """Raises FeedError for a file that is no such table."""
-    table = Table(source, required=("id", "title", "brand"))
+    try:
+        table = Table(source, required=("id", "title", "brand"))
+    except FeedError as error:
+        if error.problem.code != "format_unknown":
+            raise
+        message = "The file is no CSV or TSV with a header row that has id, title and brand."
+        raise refusal(error.problem.code, message) from None
     names = ["color" if column.name == "colour" else column.name for column in table.columns]
     split = {name for name, count in Counter(names).items() if count == 1 and name in _LISTS}
     row_of: dict[str, int] = {}
@@ -196,7 +202,7 @@ def _media(cells: Cells, declared: Declared, notes: list[str]) -> list[dict[str,
         if given and cells["license"]:
             notes.append(f"Dropped the media: the licence {quote(licence)} does not allow copies.")
         return []
-    entries = []
+    entries: list[dict[str, str]] = []
     for link, kind in given.items():
         url = read_url(link, kind, False, Findings())
         if url is None:

@@ -62,7 +62,8 @@ def _publish_as_a_brand(runtime, owner, admin):
     table = merchant_table("id,title,brand,gtin,color", *rows, (3, "Bad", "Bad", SCRIPT, ""))
     owner.post("/portal/prodid/1/upload", data={"file": (io.BytesIO(table), "products.csv")})
     crawl_due_sources(runtime)
-    admin.post("/admin/brands/1/grants", data={"brand": SCRIPT, "evidence": "https://gs1.example/"})
+    grant = {"brand": SCRIPT, "evidence": "https://gs1.example/"}
+    admin.post("/admin/brands/1/grants", data=grant, follow_redirects=True)
 
 
 @pytest.fixture

@@ -155,7 +155,8 @@ def hosted_feed() -> ResponseReturnValue:
     if request.accept_encodings["gzip"]:
         response.content_encoding = "gzip"
     else:
-        response = send_file(gzip.open(io.BytesIO(packed)), response.mimetype)  # noqa: SIM115
+        unpacking: Any = gzip.GzipFile(fileobj=io.BytesIO(packed))
+        response = send_file(unpacking, response.mimetype)
     response.vary.add("Accept-Encoding")
     response.set_etag(site.feed_hash or "empty", weak=True)
     return response.make_conditional(request)

@@ -126,6 +126,7 @@ def test_bad_input_is_refused_and_loses_nothing(index, merchant_client, site):
         assert claim(merchant_client, slug).status_code == 400, slug
     for table in b"<html>", b"id,title,brand\n", b"id,title,brand\n1,,\n", b"id,title,price\n1,a,2":
         assert upload(merchant_client, site, table).status_code == 400
+    assert "id, title and brand" in upload(merchant_client, site, b"a,b\n1,2").text
     assert "language tag" in upload(merchant_client, site, lang="eesti keel").text
     assert merchant_client.post(site, data=DETAILS | {"publisher": ""}).status_code == 400
     for domain in "http://brand.example", "other.hosted.example":
@@ -137,3 +138,15 @@ def test_bad_input_is_refused_and_loses_nothing(index, merchant_client, site):
 def test_without_a_zone_nothing_is_hosted(merchant_client):
     assert "hosts no prodid sites" in merchant_client.get("/portal/prodid").text
     assert claim(merchant_client).status_code == 400
+
+
+def test_a_domain_that_moves_out_is_found_again(index, internet, merchant_client, site, clock):
+    internet.delegate(HOST)
+    merchant_client.post(f"{site}/domain", data={"domain": DOMAIN})
+    run_due_work(index.runtime)
+    internet.publish(record("K1", 1))
+    internet.delegate(DOMAIN)
+    merchant_client.post(f"{site}/delete", data={"host": HOST})
+    clock.advance(hours=6)
+    run_due_work(index.runtime)
+    assert (index.live(), index.status()["lapsed"]) == ([1], False)

@@ -75,7 +75,7 @@ def test_the_same_addresses_do_open_for_their_owners(web_app, furnished):
                 response = client.get(path, follow_redirects=True)
                 assert response.status_code in ((200,) if names_a_thing else (200, 400)), path
                 assert response.headers["Cache-Control"] == "no-store"
-                assert FEED_SECRET not in response.text
+                assert FEED_SECRET.encode() not in response.data
 
 
 def test_nothing_changes_without_the_csrf_token_or_by_reading(web_app, runtime, furnished):
