@@ -29,6 +29,8 @@ from feeds.report import Report
 
 # Some servers freeze their validators, so they are not believed for longer than this.
 VALIDATORS_TRUSTED_FOR = timedelta(hours=24)
+# How long a pushed price stands against a page whose age cannot be told.
+_PUSH_TRUSTED_FOR = timedelta(hours=24)
 _HEAVY_BYTES = 8 * MB
 _OLDEST_PUSH = select(func.min(offers.c.pushed_at)).where(
     offers.c.feed_id == bindparam("feed"), offers.c.pushed_at.is_not(None)
@@ -129,7 +131,22 @@ class _PageImport:
 
     def _outdates_push(self, page: KnownPage) -> bool:
         """A pushed price gives way to a newer snapshot, even one with the same bytes."""
-        return self._oldest_push is not None and page.taken_at(self._start) > self._oldest_push
+        return self._oldest_push is not None and self._taken_at(page) > self._oldest_push
+
+    def _taken_at(self, page: KnownPage) -> datetime:
+        """When the merchant made the page, as far as pushed prices are concerned."""
+        stated, doubtful = page.stated_time, self._start - _PUSH_TRUSTED_FOR
+        if stated is None:
+            # The same bytes may well be the same export, made before the push.
+            return self._start if any(map(self._differs, [*self._pages, page])) else doubtful
+        known = self._known.get(page.number)
+        if known and known.stated_time == stated and self._differs(page):
+            stated = max(stated, doubtful)  # the date is frozen
+        return min(stated, self._start)
+
+    def _differs(self, page: KnownPage) -> bool:
+        known = self._known.get(page.number)
+        return known is None or known.body_hash != page.body_hash
 
     def _read(self, path: Path, url: str, response: Response) -> KnownPage:
         if self._attempt.traffic.body_bytes > _HEAVY_BYTES:
@@ -177,7 +194,7 @@ class _PageImport:
     def _apply(self, applied: Applied) -> None:
         snapshot = self._opened()
         parsed = (page for page in self._pages if page.number in self._contents)
-        taken_at = min((page.taken_at(self._start) for page in parsed), default=self._start)
+        taken_at = min(map(self._taken_at, parsed), default=self._start)
         with self._timed("write_seconds"):
             apply_snapshot(self._attempt, snapshot, applied, taken_at)
 

@@ -37,8 +37,9 @@ class KnownPage:
         given = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
         return {name: value for name, value in given.items() if value}
 
-    def taken_at(self, pull_start: datetime) -> datetime:
-        return min(self.generated_at or http_date(self.last_modified) or pull_start, pull_start)
+    @property
+    def stated_time(self) -> datetime | None:
+        return self.generated_at or http_date(self.last_modified)
 
     def answered(self, url: str, response: Response) -> "KnownPage":
         page = self

@@ -34,10 +34,11 @@ def import_catalogue(attempt: Attempt) -> Applied:
     problems = PackedProblems(0)
     with Snapshot(runtime, feed.id, attempt.options, attempt.progress, problems.add) as snapshot:
         read = snapshot.read_open_page(crawled.page)
+        snapshot.read_ids = crawled.skus
         page = KnownPage(1, feed.url, "", None, read.envelope.generated_at, read.items)
         contents = {1: PageContent(read.fingerprints, problems.finish())}
         applied = Applied("products", [page], contents, {}, True, crawled.incomplete)
-        apply_snapshot(attempt, snapshot, applied, page.taken_at(lease.started_at))
+        apply_snapshot(attempt, snapshot, applied, page.stated_time or lease.started_at)
     store_knowledge(runtime, feed, crawled.knowledge, complete=not crawled.incomplete)
     attempt.write_seconds = time.perf_counter() - started - traffic.seconds
     return applied

@@ -209,7 +209,8 @@ def test_a_dated_sale_follows_the_clock_while_the_feed_answers_304(runtime, cloc
 @pytest.mark.parametrize("dated_by", ["generated_at", "Last-Modified", "nothing"])
 def test_a_pushed_price_gives_way_to_a_newer_snapshot_only(runtime, clock, shop_server, dated_by):
     def publish():
-        document = feed_document("acme", [item(1)], generated_at=clock().isoformat())
+        items = [item(1), item(2, price=1 + clock().minute)]
+        document = feed_document("acme", items, generated_at=clock().isoformat())
         if dated_by != "generated_at":
             del document["generated_at"]
         modified = format_datetime(clock(), usegmt=True)
@@ -221,14 +222,37 @@ def test_a_pushed_price_gives_way_to_a_newer_snapshot_only(runtime, clock, shop_
     clock.advance(minutes=10)
     push_prices(runtime, feed.id, {"1": Push(price=80 * UNIT)})
     clock.advance(minutes=10)
-    if dated_by != "nothing":
-        assert feed.pull().http_status == 304
-        assert feed.pull(force=True).outcome == "not_modified"
-        assert feed.shown["1"].price == 80 * UNIT
+    assert feed.pull().http_status == 304
+    assert feed.pull(force=True).outcome == "not_modified"
+    assert feed.shown["1"].price == 80 * UNIT
     publish()
     feed.pull()
     assert feed.shown["1"].price == 100 * UNIT
     assert feed.pull().http_status == 304
+
+
+@pytest.mark.parametrize("doubt", ["no date and the same bytes", "a frozen date"])
+def test_a_pushed_price_stands_for_a_day_against_a_page_of_unknown_age(
+    runtime, clock, shop_server, doubt
+):
+    def publish():
+        document = feed_document("acme", [item(1)], generated_at=first)
+        if doubt == "a frozen date":
+            document["items"].append(item(2, price=1 + clock().hour))
+        else:
+            del document["generated_at"]
+        return shop_server.publish("/f", document)
+
+    first = clock().isoformat()
+    feed = PulledFeed(runtime, publish())
+    feed.pull()
+    clock.advance(minutes=10)
+    push_prices(runtime, feed.id, {"1": Push(price=80 * UNIT)})
+    for hours, price in (23, 80), (2, 100):
+        clock.advance(hours=hours)
+        publish()
+        feed.pull()
+        assert feed.shown["1"].price == price * UNIT
 
 
 @pytest.mark.parametrize(
