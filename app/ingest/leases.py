@@ -22,6 +22,8 @@ from feeds.problems import Problem
 _CANDIDATES = 16
 _CLAIM_LOCK = 7_104_115  # any number that no other advisory lock has
 _SECONDS_BETWEEN_NOTES = 1
+_SLOW_AFTER = timedelta(seconds=10)
+CONNECTING, DOWNLOADING = "Connecting", "Downloading"
 
 PULLABLE = (
     select(feeds.c.id)
@@ -88,6 +90,17 @@ def startable_feeds(runtime: Runtime) -> list[int]:
         return list(requested or connection.scalars(due, now))
 
 
+def count_slow_downloads(runtime: Runtime) -> int:
+    """Running pulls that have been waiting for their servers for a while."""
+    slow = select(func.count()).where(
+        pulls.c.id.in_(_RUNNING.with_only_columns(feeds.c.running_pull_id)),
+        pulls.c.started_at <= runtime.now() - _SLOW_AFTER,
+        (pulls.c.stage == CONNECTING) | pulls.c.stage.startswith(DOWNLOADING),
+    )
+    with runtime.db.reading() as connection:
+        return connection.execute(slow).scalar_one()
+
+
 @contextmanager
 def lease_if_due(runtime: Runtime, feed_id: int) -> Iterator[Lease | None]:
     with feed_lock(runtime, feed_id) as won:
@@ -143,7 +156,7 @@ def _claim(runtime: Runtime, feed_id: int, only_if_due: bool) -> Lease | None:
             if limited or feed.next_pull_at > now:
                 return None
         interrupt(connection, feed, now)
-        started = {"feed_id": feed_id, "outcome": RUNNING, "started_at": now, "stage": "Connecting"}
+        started = {"feed_id": feed_id, "outcome": RUNNING, "started_at": now, "stage": CONNECTING}
         pull_id = connection.execute(_START, started).scalar_one()
         update_feed(connection, feed_id, running_pull_id=pull_id, pull_request=None)
     return Lease(runtime, feed, pull_id, now, time.monotonic())

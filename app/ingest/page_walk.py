@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from app.catalog.progress import Progress
+from app.ingest.leases import DOWNLOADING
 from feeds.http.addresses import parse_address
 from feeds.http.client import PAGE_LIMITS, Client, Credentials
 from feeds.http.response import Response
@@ -39,7 +40,7 @@ class PageWalk:
         assert self.url
         self.pages = self.traffic.pages = self.pages + 1
         self.traffic.last_response = None
-        stage = f"Downloading page {self.pages} (KB)"
+        stage = f"{DOWNLOADING} page {self.pages} (KB)"
         started = time.perf_counter()
         try:
             self.traffic.last_response = response = self.client.get(

@@ -5,7 +5,7 @@ Child processes and RQ jobs are therefore only wake-up calls, and losing one los
 
 import time
 
-from app.ingest.leases import free_abandoned_leases, startable_feeds
+from app.ingest.leases import count_slow_downloads, free_abandoned_leases, startable_feeds
 from app.ingest.scratch import clear_abandoned_folders
 from app.jobs.registry import LONG, PULLS, QUICK, UPKEEP
 from app.jobs.task_runs import due_tasks, enrol_periodic_jobs, free_abandoned_tasks, run_next_task
@@ -16,12 +16,24 @@ LANES = (PULLS, LONG, UPKEEP, QUICK)
 # Fifty pages of five minutes each, and their import.
 HUNG_AFTER_SECONDS = 6 * 3600
 _TASK_PROCESSES = 4
+_SLOW_PULLS_PER_PLACE = 2
 _SHIFT_SECONDS = 60  # then the process ends, and gives its memory back
 _IDLE_SECONDS, _LOOK_SECONDS = 2, 0.2
 
 
 def capacity(settings: Settings, lane: str) -> int:
     return settings.pull_processes if lane == PULLS else _TASK_PROCESSES
+
+
+def capacity_now(runtime: Runtime, lane: str) -> int:
+    """A pull that only waits for its server gives its place to another.
+
+    Not on PostgreSQL, where more processes could use up the server's connections.
+    """
+    usual = capacity(runtime.settings, lane)
+    if lane != PULLS or not runtime.db.is_sqlite:
+        return usual
+    return usual + min(count_slow_downloads(runtime), _SLOW_PULLS_PER_PLACE * usual)
 
 
 def waiting_in(runtime: Runtime, lane: str) -> int:

@@ -39,7 +39,7 @@ def running_scheduler(runtime: Runtime) -> Iterator[None]:
 def _schedule(runtime: Runtime, stop: threading.Event) -> None:
     settings = runtime.settings
     children = Children(settings, [] if settings.redis_url else job_modules())
-    wake: Callable[[str, int], None] = partial(_start_children, settings, children)
+    wake: Callable[[str, int], None] = partial(_start_children, runtime, children)
     if settings.redis_url:
         from app.jobs.rq_workers import connect, enqueue
 
@@ -71,8 +71,8 @@ def _wake_lanes(runtime: Runtime, wake: Callable[[str, int], None]) -> None:
             wake(lane, min(waiting, _WAKES_PER_TICK))
 
 
-def _start_children(settings: Settings, children: Children, lane: str, count: int) -> None:
-    for _ in range(min(count, lanes.capacity(settings, lane) - children.count(lane))):
+def _start_children(runtime: Runtime, children: Children, lane: str, count: int) -> None:
+    for _ in range(min(count, lanes.capacity_now(runtime, lane) - children.count(lane))):
         children.start(lane, _work_lane_unless_hung, lane)
 
 

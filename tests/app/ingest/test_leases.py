@@ -7,6 +7,8 @@ from sqlalchemy import update
 
 from app.ingest import leases
 from app.ingest.pull import pull, pull_next_due
+from app.jobs.lanes import capacity_now
+from app.jobs.registry import PULLS
 from app.merchants.feed_operations import pause_feed, request_pull
 from app.merchants.tables import SUSPENDED, merchants
 from tests.support.installation import on_both_databases
@@ -72,6 +74,22 @@ def test_a_slow_shop_fills_neither_its_host_nor_the_lane(runtime, start_shop):
         assert set(leases.startable_feeds(runtime)) == {f.id for f in [*neighbours, other]}
         assert started(neighbours) == [True, False]
         assert leases.startable_feeds(runtime) == [other.id]
+
+
+@pytest.mark.parametrize("more_settings", [{"pull_processes": 1}])
+def test_a_slow_download_gives_its_place_to_another_pull(runtime, clock, shop_server):
+    feeds = [PulledFeed(runtime, f"{shop_server.origin}/{n}", f"s{n}") for n in range(4)]
+    with ExitStack() as running:
+        started = [running.enter_context(leases.lease_if_due(runtime, f.id)) for f in feeds]
+        assert capacity_now(runtime, PULLS) == 1
+        clock.advance(seconds=10)
+        assert capacity_now(runtime, PULLS) == (3 if runtime.db.is_sqlite else 1)
+        with runtime.db.writing() as connection:
+            for lease in started[1:]:
+                lease.update_pull(connection, stage="Writing")
+        assert capacity_now(runtime, PULLS) == (2 if runtime.db.is_sqlite else 1)
+    leases.free_abandoned_leases(runtime)
+    assert capacity_now(runtime, PULLS) == 1
 
 
 def test_a_lease_lasts_while_its_holder_lives_and_no_longer(runtime, clock, feed):
