@@ -89,7 +89,7 @@ def set_rate(runtime: Runtime, scope: Scope, amount: int | None) -> None:
     if amount is not None and not 0 <= amount <= HIGHEST_RATE:
         raise Refusal(f"A rate is between {in_words(0)} and {in_words(HIGHEST_RATE)} a click.")
     # Under the lock, rates commit in the order of their ids, which `rate_card` relies on.
-    with runtime.billing_db.lock("rates"), runtime.billing_db.writing() as connection:
+    with runtime.billing_db.lock("rates"), runtime.billing_db.writing(durable=True) as connection:
         connection.execute(
             insert(rates).values(**scope._asdict(), amount=amount, set_at=runtime.now())
         )

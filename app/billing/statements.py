@@ -35,7 +35,7 @@ def issue_statements(runtime: Runtime) -> int:
         for merchant in payers:
             # A merchant's entries commit in order, so they can be summed while clicks go on.
             while draft := _next_draft(runtime, merchant):
-                with runtime.billing_db.writing() as connection:
+                with runtime.billing_db.writing(durable=True) as connection:
                     number = (connection.scalar(select(func.max(statements.c.id))) or 0) + 1
                     connection.execute(insert(statements).values(id=number, **draft))
                 issued += 1

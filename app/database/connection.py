@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,9 @@ from app.settings import Settings
 
 MAIN, BILLING = "main", "billing"
 _BUSY_SECONDS = 60
+_USUAL_SYNCING = "synchronous = NORMAL"
 _PRAGMAS = (
-    "synchronous = NORMAL",
+    _USUAL_SYNCING,
     "foreign_keys = ON",
     "secure_delete = FAST",
     "cache_size = -32000",
@@ -36,9 +37,16 @@ class Database:
         return self.engine.connect()
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """One transaction. SQLite's takes the write lock first, so it cannot fail to upgrade."""
-        with self.engine.connect() as connection:
+    def writing(self, durable: bool = False) -> Iterator[Connection]:
+        """One transaction. SQLite's takes the write lock first, so it cannot fail to upgrade.
+
+        A durable one waits for the disk, so that it and all before it survive a power cut.
+        PostgreSQL's always do.
+        """
+        with self.engine.connect() as connection, ExitStack() as after:
+            if durable and self.is_sqlite:
+                connection.exec_driver_sql("PRAGMA synchronous = FULL")
+                after.callback(connection.exec_driver_sql, f"PRAGMA {_USUAL_SYNCING}")
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             try:
                 yield connection
