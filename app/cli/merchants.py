@@ -62,7 +62,7 @@ def add_approved(slug: str, name: str, email: str) -> None:
 
 @click.group()
 def feed() -> None:
-    """Register, list, change, pause and resume feeds."""
+    """Register, list, change, pause, resume and delete feeds."""
 
 
 @feed.command()
@@ -133,6 +133,23 @@ def resume(feed_id: int) -> None:
     """Resume a paused feed."""
     _operate(feed_operations.resume_feed, Event.FEED_RESUMED, feed_id)
     say(f"Feed {feed_id} is active.")
+
+
+@feed.command()
+@_FEED_ID
+def delete(feed_id: int) -> None:
+    """Delete a feed for good, and retire its offers."""
+    from app.catalog.progress import unwatched
+    from app.ingest.feed_deletion import delete_feed, retire_deleted
+
+    runtime = start_runtime()
+    with changing_secrets(runtime) as connection:
+        merchant_id = feed_operations.require_feed(connection, feed_id).merchant_id
+        delete_feed(runtime, connection, feed_id)
+        event = Event.FEED_DELETED
+        record(connection, event, OPERATOR, runtime.now(), merchant_id, feed_id=feed_id)
+    retire_deleted(runtime, unwatched, feed_id)
+    say(f"Deleted feed {feed_id}.")
 
 
 def _operate(operation: Any, event: Event, feed_id: int) -> None:

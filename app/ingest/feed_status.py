@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, func, select
 from app.catalog.tables import offers
 from app.ingest.pull_history import all_problems
 from app.ingest.pull_tables import IMPORTED, INCOMPLETE, RUNNING, pulls
-from app.merchants.tables import ACTIVE, feeds
+from app.merchants.tables import ACTIVE, FEED_EXISTS, feeds
 from app.runtime import Runtime
 from feeds.problems import Problem
 
@@ -39,13 +39,15 @@ class FeedStatus:
 
 
 def feeds_of(connection: Connection, merchant_id: int) -> list[Row[Any]]:
-    owned = select(feeds).where(feeds.c.merchant_id == merchant_id).order_by(feeds.c.id)
+    owned = (
+        select(feeds).where(feeds.c.merchant_id == merchant_id, FEED_EXISTS).order_by(feeds.c.id)
+    )
     return list(connection.execute(owned))
 
 
 def find_own_feed(connection: Connection, merchant_id: int, feed_id: int) -> Row[Any] | None:
     owned = select(feeds).where(feeds.c.id == feed_id, feeds.c.merchant_id == merchant_id)
-    return connection.execute(owned).first()
+    return connection.execute(owned.where(FEED_EXISTS)).first()
 
 
 def statuses_of(connection: Connection, wanted: list[Row[Any]]) -> list[FeedStatus]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, delete, func, select
 
 from app.database.bulk import among, in_pages
 from app.ingest.pull_tables import RUNNING, feed_pages, pulls
-from app.merchants.tables import feeds, merchants
+from app.merchants.tables import FEED_EXISTS, feeds, merchants
 from app.runtime import Runtime
 from feeds.problems import Problem
 from feeds.report import Report
@@ -64,7 +64,8 @@ def feed_rows(runtime: Runtime) -> Iterator[list[dict[str, Any]]]:
         latest.with_only_columns(pulls.c.outcome).scalar_subquery().label("outcome"),
         latest.with_only_columns(pulls.c.failure).scalar_subquery().label("failure"),
     ).join_from(feeds, merchants)
-    for page in in_pages(runtime.db, registered.where(feeds.c.url.is_not(None)), feeds.c.id):
+    pulled = registered.where(feeds.c.url.is_not(None), FEED_EXISTS)
+    for page in in_pages(runtime.db, pulled, feeds.c.id):
         yield [
             {
                 "id": feed.id,

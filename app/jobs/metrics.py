@@ -12,7 +12,7 @@ from app.ingest import pull_tables
 from app.ingest.leases import DUE
 from app.ingest.pull_tables import pulls
 from app.jobs.registry import JOBS
-from app.merchants.tables import ACTIVE, PAUSED, feeds
+from app.merchants.tables import ACTIVE, FEED_EXISTS, PAUSED, feeds
 from app.notices.tables import outbox
 from app.runtime import Runtime
 from app.tasks.tables import QUEUED, tasks
@@ -38,7 +38,7 @@ class StoredMetrics:
 
 
 def _feed_metrics(connection: Connection, now: datetime) -> Iterator[Gauge]:
-    pulled = select(func.count()).select_from(feeds).where(feeds.c.url.is_not(None))
+    pulled = select(func.count()).select_from(feeds).where(feeds.c.url.is_not(None), FEED_EXISTS)
     states = (
         (state, connection.scalar(pulled.where(feeds.c.state == state)))
         for state in (ACTIVE, PAUSED)

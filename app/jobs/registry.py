@@ -43,5 +43,6 @@ JOBS = {
     "prodid_media": Job("app.prodid.media:fetch_due_media", LONG, timedelta(hours=1)),
     "prodid_upkeep": Job("app.prodid.upkeep:keep_up", every=timedelta(minutes=1)),
     "try_feed": Job("app.ingest.trial:try_feed", LONG),
+    "retire_deleted": Job("app.ingest.feed_deletion:retire_deleted", LONG),
     "retire_held": Job("app.ingest.expiry:retire_held", LONG),
 }

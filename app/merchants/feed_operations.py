@@ -10,9 +10,19 @@ from sqlalchemy import Connection, Row, func, insert, select, update
 from app.errors import Refusal
 from app.merchants.feed_secrets import BASIC, NO_AUTH, NONE, Auth, store_auth
 from app.merchants.http_client import http_client
-from app.merchants.tables import ACTIVE, BY_PERSON, FORCED, PAUSED, PLAIN, feeds
+from app.merchants.tables import (
+    ACTIVE,
+    BY_PERSON,
+    DELETED,
+    FEED_EXISTS,
+    FORCED,
+    PAUSED,
+    PLAIN,
+    feeds,
+)
 from app.runtime import Runtime
 from app.settings import Settings
+from app.tasks.requests import run_soon
 from feeds import codes
 from feeds.http.addresses import parse_address
 from feeds.item import VERTICALS
@@ -74,7 +84,7 @@ def checked_details(
 
 def require_feed(connection: Connection, feed_id: int) -> Row[Any]:
     """A feed that is pulled, which the file feed of `pricefold import` is not."""
-    pulled = select(feeds).where(feeds.c.id == feed_id, feeds.c.url.is_not(None))
+    pulled = select(feeds).where(feeds.c.id == feed_id, feeds.c.url.is_not(None), FEED_EXISTS)
     if feed := connection.execute(pulled).first():
         return feed
     raise Refusal(f"There is no feed {feed_id} with an address to pull.")
@@ -91,9 +101,9 @@ def register_feed(
     details, auth = checked_details(runtime.settings, details, auth)
     _refuse_twin(connection, merchant_id, details.url)
     limit, now = runtime.settings.feeds_per_merchant, runtime.now()
-    owned = select(func.count()).where(feeds.c.merchant_id == merchant_id)
+    owned = select(func.count()).where(feeds.c.merchant_id == merchant_id, FEED_EXISTS)
     if connection.execute(owned).scalar_one() >= limit:
-        raise Refusal(f"A merchant can have {limit:,} feeds. Change the address of an old one.")
+        raise Refusal(f"A merchant can have {limit:,} feeds. Delete an old one first.")
     adding = insert(feeds).values(
         **asdict(details),
         merchant_id=merchant_id,
@@ -142,6 +152,15 @@ def pause_feed(runtime: Runtime, connection: Connection, feed_id: int) -> None:
     """A person's pause hides the offers at once."""
     require_feed(connection, feed_id)
     _set(connection, feed_id, state=PAUSED, paused_by=BY_PERSON, offers_hidden=True)
+    run_soon(connection, "settle", runtime.now())  # for the search index
+
+
+def mark_deleted(runtime: Runtime, connection: Connection, feed_id: int) -> None:
+    """Call it inside `changing_secrets`. The address loses its query, which may hold a token."""
+    address = require_feed(connection, feed_id).url.partition("?")[0]
+    pause_feed(runtime, connection, feed_id)
+    store_auth(runtime, connection, feed_id, NO_AUTH)
+    _set(connection, feed_id, state=DELETED, url=address, pull_request=None)
 
 
 def resume_feed(runtime: Runtime, connection: Connection, feed_id: int) -> None:
@@ -156,6 +175,7 @@ def resume_feed(runtime: Runtime, connection: Connection, feed_id: int) -> None:
             offers_hidden=is_stale(feed, runtime.now()),
             **_due(runtime),
         )
+        run_soon(connection, "settle", runtime.now())
 
 
 def request_pull(
@@ -182,9 +202,9 @@ def _due(runtime: Runtime, request: str = PLAIN) -> dict[str, Any]:
 
 def _refuse_twin(connection: Connection, merchant_id: int, url: str) -> None:
     twin = select(feeds.c.id).where(feeds.c.merchant_id == merchant_id, feeds.c.url == url)
-    if feed_id := connection.scalar(twin):
+    if feed_id := connection.scalar(twin.where(FEED_EXISTS)):
         raise Refusal(f"This address is registered already, as feed {feed_id}.")
 
 
 def _set(connection: Connection, feed_id: int, **values: Any) -> None:
-    connection.execute(update(feeds).where(feeds.c.id == feed_id).values(values))
+    connection.execute(update(feeds).where(feeds.c.id == feed_id, FEED_EXISTS).values(values))

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import Any
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import Row, delete, insert, select
 
 from app.errors import Refusal
 from app.merchants.account_tables import logins, users
@@ -64,11 +65,17 @@ def log_out(runtime: Runtime, secret: str) -> None:
         connection.execute(delete(logins).where(logins.c.secret_hash == hash_of(secret)))
 
 
-def change_password(runtime: Runtime, email: str, current: str, new: str) -> None:
+def user_with_password(runtime: Runtime, email: str, current: str) -> Row[Any]:
+    """For a change that a login alone must not be able to make."""
     with runtime.db.reading() as connection:
         user = find_user(connection, email)
     if user is None or not password_fits(current, user.password_hash):
         raise Refusal("The current password is wrong.")
+    return user
+
+
+def change_password(runtime: Runtime, email: str, current: str, new: str) -> None:
+    user = user_with_password(runtime, email, current)
     password_hash = hash_password(new)
     with runtime.db.writing() as connection:
         replace_password(connection, user, password_hash, email, runtime.now())

@@ -9,6 +9,8 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from app.merchants.account_tables import one_time_codes as codes
 
+SPENT = "This link has expired or has been used. Ask for a new one."
+
 
 def new_secret() -> str:
     return secrets.token_urlsafe(32)

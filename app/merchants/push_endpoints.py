@@ -50,10 +50,14 @@ def set_endpoint(
 
 def remove_endpoint(runtime: Runtime, feed: Row[Any], actor: str) -> None:
     with runtime.db.writing() as connection:
-        for table in push_endpoints, wanted_quotes:
-            connection.execute(delete(table).where(table.c.feed_id == feed.id))
+        forget_endpoint(connection, feed.id)
         event = Event.PUSH_ENDPOINT_REMOVED
         record(connection, event, actor, runtime.now(), feed.merchant_id, feed_id=feed.id)
+
+
+def forget_endpoint(connection: Connection, feed_id: int) -> None:
+    for table in push_endpoints, wanted_quotes:
+        connection.execute(delete(table).where(table.c.feed_id == feed_id))
 
 
 def signature_headers(runtime: Runtime, endpoint: Row[Any], body: bytes) -> dict[str, str]:

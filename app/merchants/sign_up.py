@@ -17,7 +17,7 @@ from app.merchants.accounts import (
     insert_user,
     replace_password,
 )
-from app.merchants.one_time_codes import issue_code, peek_at_code, spend_code, withdraw_codes
+from app.merchants.one_time_codes import SPENT, issue_code, peek_at_code, spend_code, withdraw_codes
 from app.merchants.passwords import hash_password
 from app.merchants.registry import add_merchant, check_slug, find_merchant
 from app.merchants.tables import PENDING, merchants
@@ -28,7 +28,6 @@ from app.runtime import Runtime
 SIGN_UP, RESET = "sign-up", "reset"
 MAX_NAME_LENGTH = 100
 _SIGN_UP_LIFETIME, _RESET_LIFETIME = timedelta(days=2), timedelta(hours=1)
-_SPENT = "This link has expired or has been used. Ask for a new one."
 _IGNORE = "If that was not you, ignore this email: nothing happens without the link.\n"
 
 
@@ -93,7 +92,8 @@ def request_reset(runtime: Runtime, email: str) -> None:
             queue_mail(connection, email, "Choose a new password", body, now)
 
 
-def reset_password(runtime: Runtime, code: str, password: str) -> None:
+def reset_password(runtime: Runtime, code: str, password: str) -> str:
+    """Return the account's address."""
     password_hash, now = hash_password(password), runtime.now()
     with runtime.db.writing() as connection:
         email = _or_spent(spend_code(connection, RESET, code, now))["email"]
@@ -102,8 +102,9 @@ def reset_password(runtime: Runtime, code: str, password: str) -> None:
         ):
             insert_user(connection, email, password_hash, merchant.id, now)
         if (user := find_user(connection, email)) is None:
-            raise Refusal(_SPENT)
+            raise Refusal(SPENT)
         replace_password(connection, user, password_hash, email, now)
+    return str(email)
 
 
 def _merchant_without_user(connection: Connection, email: str) -> Row[Any] | None:
@@ -114,5 +115,5 @@ def _merchant_without_user(connection: Connection, email: str) -> Row[Any] | Non
 
 def _or_spent(details: dict[str, Any] | None) -> dict[str, Any]:
     if details is None:
-        raise Refusal(_SPENT)
+        raise Refusal(SPENT)
     return details

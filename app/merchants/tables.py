@@ -15,7 +15,7 @@ from sqlalchemy import (
 from app.database.schema import Id, Moment, main_metadata, partial_index
 
 PENDING, APPROVED, SUSPENDED = "pending", "approved", "suspended"
-ACTIVE, PAUSED = "active", "paused"
+ACTIVE, PAUSED, DELETED = "active", "paused", "deleted"
 BY_PERSON, BY_FAILURES = "person", "failures"
 PLAIN, FORCED = "plain", "forced"
 SECRET_BINDING = "feed {feed_id}"
@@ -71,6 +71,9 @@ feeds = Table(
     partial_index("ix_feeds_requested", "next_pull_at", where="pull_request IS NOT NULL"),
     partial_index("ix_feeds_running", "running_pull_id", where="running_pull_id IS NOT NULL"),
 )
+
+# A deleted feed keeps its row, because its retired offers keep their price history.
+FEED_EXISTS = feeds.c.state != DELETED
 
 # Apart from the feeds, whose rows every pull rewrites, so that no copy is left lying about.
 feed_secrets = Table(

@@ -1,6 +1,7 @@
 """Logging in and out, and changing one's password."""
 
 import re
+from collections.abc import Callable
 
 from flask import flash, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -13,17 +14,19 @@ from app.errors import Refusal
 from app.merchants import logins, passwords
 from app.merchants.accounts import clean_email
 from app.web.back_office import account, home_path
+from app.web.client_address import client_address
 from app.web.current import runtime
 from app.web.forms import form_page, submitted
+from app.web.known_browsers import known_browser, remember_browser
 from app.web.login import User, current_user
 from app.web.rate_limits import limiter, refund_request
 
 _PLAIN_PATH = re.compile(r"/[!-~]*")
 
 
-def email_field() -> EmailField:
+def email_field(label: str = "Email address") -> EmailField:
     return EmailField(
-        "Email address", [InputRequired(), Length(max=254)], render_kw={"autocomplete": "email"}
+        label, [InputRequired(), Length(max=254)], render_kw={"autocomplete": "email"}
     )
 
 
@@ -48,6 +51,10 @@ def typed_email() -> str:
         return "no address"
 
 
+def _browser_or(fallback: Callable[[], str]) -> Callable[[], str]:
+    return lambda: known_browser(typed_email()) or fallback()
+
+
 class LoginForm(FlaskForm):
     email = email_field()
     password = password_field("Password")
@@ -59,8 +66,8 @@ class PasswordForm(FlaskForm):
 
 
 @account.route("/login", methods=["GET", "POST"])
-@limiter.limit("30 per 15 minutes", methods=["POST"])
-@limiter.limit("10 per 15 minutes", methods=["POST"], key_func=typed_email)
+@limiter.limit("30 per 15 minutes", methods=["POST"], key_func=_browser_or(client_address))
+@limiter.limit("10 per 15 minutes", methods=["POST"], key_func=_browser_or(typed_email))
 def login() -> ResponseReturnValue:
     form = LoginForm()
     if form.validate_on_submit():
@@ -70,6 +77,7 @@ def login() -> ResponseReturnValue:
             _end_login()
             session.permanent = True
             login_user(User(opened))
+            remember_browser(opened.email)
     if current_user.is_authenticated and not form.errors:
         return redirect(_wanted_path(), 303)
     return form_page("account/login.html", form)

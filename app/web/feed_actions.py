@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, select
 
 from app.errors import Refusal
 from app.ingest.expiry import confirm_removals
+from app.ingest.feed_deletion import delete_feed
 from app.ingest.feed_status import find_own_feed
 from app.merchants import feed_operations
 from app.merchants.feed_operations import FeedDetails
@@ -93,6 +94,12 @@ def pause(feed: Row[Any]) -> None:
 @causes_a_fetch()
 def resume(feed: Row[Any]) -> None:
     _do(feed_operations.resume_feed, Event.FEED_RESUMED, feed)
+
+
+def delete(feed: Row[Any]) -> None:
+    with changing_secrets(runtime()) as connection:
+        delete_feed(runtime(), connection, feed.id)
+        _note(connection, Event.FEED_DELETED, feed.id)
 
 
 def remove_held(feed: Row[Any]) -> None:

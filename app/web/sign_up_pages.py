@@ -1,4 +1,4 @@
-"""Signing up, and resetting a forgotten password."""
+"""Signing up, resetting a forgotten password, and changing one's address."""
 
 from flask import flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -7,11 +7,14 @@ from wtforms import StringField
 from wtforms.validators import InputRequired, Length
 
 from app.catalog.addresses import slug_of
+from app.merchants import email_change
 from app.merchants import sign_up as sign_ups
-from app.web.account_pages import email_field, new_password_field, typed_email
+from app.web.account_pages import email_field, new_password_field, password_field, typed_email
 from app.web.back_office import account
 from app.web.current import runtime
 from app.web.forms import form_page, submitted, trimmed
+from app.web.known_browsers import remember_browser
+from app.web.login import current_user
 from app.web.rate_limits import limiter
 
 _mail_from_one_caller = limiter.shared_limit("20/hour", "account mail", methods=["POST"])
@@ -34,6 +37,11 @@ class ResetForm(FlaskForm):
 
 class NewPasswordForm(FlaskForm):
     password = new_password_field("New password")
+
+
+class NewEmailForm(FlaskForm):
+    email = email_field("New email address")
+    current = password_field("Current password")
 
 
 @limiter.shared_limit("5/hour", "account mail", key_func=typed_email)
@@ -91,11 +99,37 @@ def new_password() -> ResponseReturnValue:
     sign_ups.behind_link(runtime(), sign_ups.RESET, code)
     if form.validate_on_submit():
         with submitted(form):
-            sign_ups.reset_password(runtime(), code, form.password.data)
+            remember_browser(sign_ups.reset_password(runtime(), code, form.password.data))
             session.clear()
             flash("Your password is set. Log in with it.")
             return redirect(url_for(".login"), 303)
     return form_page("account/new_password.html", form)
+
+
+@account.route("/email", methods=["GET", "POST"])
+@limiter.limit("10 per 15 minutes", methods=["POST"])
+def new_email() -> ResponseReturnValue:
+    if not current_user.is_authenticated:
+        return redirect(url_for(".login"))
+    form = NewEmailForm()
+    if form.validate_on_submit():
+        _count_mail()
+        with submitted(form):
+            email_change.request_change(
+                runtime(), current_user.email, form.current.data, form.email.data
+            )
+            return redirect(url_for(".check_your_email"), 303)
+    return form_page("account/new_email.html", form)
+
+
+@account.route("/confirm-email", methods=["GET", "POST"])
+def confirm_email() -> ResponseReturnValue:
+    code = request.args.get("code", "")
+    if request.method != "POST":
+        details = sign_ups.behind_link(runtime(), email_change.NEW_EMAIL, code)
+        return render_template("account/confirm_email.html", details=details)
+    flash(f"From now on, log in as {email_change.confirm_change(runtime(), code)}.")
+    return redirect(url_for(".login"), 303)
 
 
 def _slug_from(name: str, email: str) -> str:

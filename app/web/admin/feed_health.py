@@ -11,7 +11,7 @@ from app.errors import Refusal
 from app.ingest.pull_history import failure_of, pulls_of, report_of
 from app.ingest.pull_tables import INCOMPLETE, pulls
 from app.merchants.feed_operations import pause_feed, request_pull, resume_feed
-from app.merchants.tables import BY_PERSON, SUSPENDED, feeds, merchants
+from app.merchants.tables import BY_PERSON, FEED_EXISTS, SUSPENDED, feeds, merchants
 from app.notices.audit import Event
 from app.tasks.requests import run_soon
 from app.web.admin.lookups import queue_length
@@ -57,7 +57,7 @@ def feed_rows(which: ColumnElement[bool], before: int | None) -> Page:
         *pulls.c["outcome", "failure", "item_count", "invalid"],
         _HOLDS_REMOVALS.label("holds_removals"),
     ).select_from(_WITH_LAST_PULL)
-    return newest_first(runtime().db, query.where(which), feeds.c.id, before)
+    return newest_first(runtime().db, query.where(which, FEED_EXISTS), feeds.c.id, before)
 
 
 @admin.get("/feeds")

@@ -13,7 +13,7 @@ from app.database.paging import newest_first
 from app.merchants.account_tables import users
 from app.merchants.accounts import clean_email
 from app.merchants.approval import MAX_REASON_LENGTH, approve_merchant, suspend_merchant
-from app.merchants.tables import APPROVED, PENDING, SUSPENDED, feeds, merchants
+from app.merchants.tables import APPROVED, FEED_EXISTS, PENDING, SUSPENDED, feeds, merchants
 from app.notices.audit import Event
 from app.web import billing_pages
 from app.web.admin.feed_health import feed_rows
@@ -44,7 +44,7 @@ def merchant_list() -> str:
     words, status = text_argument("q"), text_argument("status")
     if not (words or status) and _pending():
         status = PENDING
-    feed_count = select(func.count()).where(feeds.c.merchant_id == merchants.c.id)
+    feed_count = select(func.count()).where(feeds.c.merchant_id == merchants.c.id, FEED_EXISTS)
     query = select(merchants, feed_count.scalar_subquery().label("feeds"))
     statuses = PENDING, APPROVED, SUSPENDED
     if status in statuses:

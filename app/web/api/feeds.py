@@ -112,6 +112,12 @@ def change_feed(token: Token, feed_id: Id, body: FeedChanges) -> Feed:
     return _current(feed_id)
 
 
+@operation("DELETE", "/feeds/<int:feed_id>", FEEDS, status=204)
+def delete_feed(token: Token, feed_id: Id) -> None:
+    """Delete a feed for good, with its secret. Its offers are retired, and its clicks stay."""
+    feed_actions.delete(own_feed(feed_id))
+
+
 @operation("POST", "/feeds/<int:feed_id>/pull", FEEDS, status=202)
 def pull_feed(token: Token, feed_id: Id) -> Feed:
     """Queue a pull. It has ended when the feed's `pulling` is false."""

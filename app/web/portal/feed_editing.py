@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import abort, render_template, request
+from flask import abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Row
 
@@ -45,6 +45,16 @@ def feed_secret(feed_id: int) -> ResponseReturnValue:
             feed_actions.rotate_secret(feed, form.typed_auth())
             return back_to_feed(feed_id, "The credentials are replaced, and the old ones erased.")
     return form_page("portal/feed_secret.html", form, feed=feed)
+
+
+@portal.route("/feeds/<int:feed_id>/delete", methods=["GET", "POST"])
+def delete_feed(feed_id: int) -> ResponseReturnValue:
+    feed = _pulled_feed(feed_id)
+    if request.method != "POST":
+        return render_template("portal/delete_feed.html", feed=feed)
+    feed_actions.delete(feed)
+    flash("The feed is deleted.")
+    return redirect(url_for(".feeds"), 303)
 
 
 @portal.get("/feeds/trials/<task_id>")

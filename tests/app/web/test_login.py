@@ -9,6 +9,7 @@ from app.web.application import create_app
 from app.web.login import insider
 from tests.support.installation import on_both_databases
 from tests.support.logins import ADMIN_EMAIL, PASSWORD, FormClient, ensure_user
+from tests.support.mailbox import link_in, mail_to
 
 OWNER = "owner@acme.example"
 
@@ -117,6 +118,26 @@ def test_guesses_at_one_account_are_limited_across_processes_and_addresses(runti
     assert attempt(clients[0]).status_code == 303
 
 
+@pytest.mark.parametrize("proof", ["a login", "a reset link"])
+def test_a_strangers_guesses_do_not_lock_the_owner_out(web_app, runtime, proof):
+    owner, stranger = FormClient(web_app), FormClient(web_app)
+    if proof == "a login":
+        attempt(owner)
+    ensure_user(runtime, "rival")
+    assert attempt(stranger, "owner@rival.example").status_code == 303
+    stranger.renew_login()
+    statuses = [attempt(stranger, password="").status_code for _ in range(31)]
+    assert statuses == [400] * 10 + [429] * 21
+    if proof == "a reset link":
+        assert attempt(owner).status_code == 429
+        owner.post("/account/reset", data={"email": OWNER})
+        owner.post(link_in(mail_to(runtime, OWNER)[-1]), data={"password": PASSWORD})
+    owner.renew_login()
+    assert attempt(owner).status_code == 303
+    owner.renew_login()
+    assert [attempt(owner, password="").status_code for _ in range(11)] == [400] * 10 + [429]
+
+
 def test_logins_that_succeed_use_up_nothing(anonymous_client):
     for _ in range(32):
         assert attempt(anonymous_client).status_code == 303
@@ -125,7 +146,7 @@ def test_logins_that_succeed_use_up_nothing(anonymous_client):
 
 def test_the_cookie_is_secure_behind_an_https_proxy(anonymous_client):
     response = attempt(anonymous_client, headers={"X-Forwarded-Proto": "https"})
-    assert "; Secure" in response.headers["Set-Cookie"]
+    assert ["; Secure" in cookie for cookie in response.headers.getlist("Set-Cookie")] == [True] * 2
 
 
 def test_one_address_is_limited_whichever_accounts_it_tries(anonymous_client):
@@ -136,7 +157,7 @@ def test_one_address_is_limited_whichever_accounts_it_tries(anonymous_client):
 @pytest.mark.parametrize("more_settings", [{"base_url": "https://prices.example"}])
 def test_the_cookie_on_https(anonymous_client):
     response = attempt(anonymous_client)
-    name, *flags = response.headers["Set-Cookie"].split("; ")
+    name, *flags = response.headers.getlist("Set-Cookie")[-1].split("; ")
     assert name.startswith("__Host-")
     assert {"Secure", "HttpOnly", "SameSite=Lax", "Path=/"} <= set(flags)
     assert "max-age" in response.headers["Strict-Transport-Security"]

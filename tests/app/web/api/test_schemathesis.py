@@ -34,7 +34,7 @@ def test_no_server_error_and_no_mismatch(web_app, furnished, clock):
     schema.validate()
     operations = [result.ok() for result in schema.get_all_operations()]
     assert len(operations) == len(OPERATIONS) + 1
-    for operation in operations:
+    for operation in sorted(operations, key=lambda each: each.label.startswith("DELETE")):
         api = api_client(web_app, furnished.owner.merchant_id)
         api.post("/api/v1/feeds/1/resume")
         statuses = exercise(operation, {"Authorization": api.environ_base["HTTP_AUTHORIZATION"]})
