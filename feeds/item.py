@@ -44,6 +44,7 @@ class Item(msgspec.Struct, gc=False):
     original_price: int | None = None  # only when above the price
     sale: Sale | None = None
     expires_at: datetime | None = None  # the price is not current after this
+    observed_at: datetime | None = None  # when the merchant read an expiring price
     availability: str = "unknown"
     stock: int | None = None
     condition: str = "new"

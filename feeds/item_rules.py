@@ -57,10 +57,11 @@ class Draft(msgspec.Struct, gc=False):
 
 
 class WiderDraft(Draft, gc=False):
-    """Adds what only other formats can say. The format has checked the first two itself."""
+    """Adds what only other formats can say. The format has checked the first three itself."""
 
     sale: Sale | None = None
     expires_at: datetime | None = None
+    observed_at: datetime | None = None
     google_category: Any = None
     item_group: Any = None
 
@@ -113,6 +114,7 @@ class ItemRules:
         self._describe(draft, item, found)
         if type(draft) is WiderDraft:
             item.sale, item.expires_at = draft.sale, draft.expires_at
+            item.observed_at = draft.observed_at
             item.google_category = found.optional(draft.google_category, "google_product_category")
             item.item_group = found.optional(draft.item_group, "item_group_id")
         if not found:

@@ -21,6 +21,7 @@ class Schedule(msgspec.Struct, omit_defaults=True):
     original_price: int | None = None
     sale: Sale | None = None
     expires_at: datetime | None = None
+    observed_at: datetime | None = None
 
 
 class Incoming(msgspec.Struct, array_like=True, gc=False):
@@ -80,7 +81,9 @@ def incoming(
     guarded = attributes if item.gtin or item.identifier else None
     schedule = None
     if item.sale or item.expires_at:
-        schedule = Schedule(item.price, item.original_price, item.sale, item.expires_at)
+        schedule = Schedule(
+            item.price, item.original_price, item.sale, item.expires_at, item.observed_at
+        )
     return Incoming(
         item.external_id,
         fingerprint,

@@ -46,6 +46,7 @@ class Offer(msgspec.Struct, gc=False):
     merchant_name: str
     confirmed_at: datetime | None
     feed_is_shown: bool
+    schedule: dict[str, Any] | None = None
 
     @property
     def market(self) -> Market:
@@ -63,6 +64,8 @@ class Offer(msgspec.Struct, gc=False):
     def checked_at(self) -> datetime:
         """When the merchant last vouched for this price."""
         pulled = self.unconfirmed_since or self.confirmed_at or self.price_since
+        if self.schedule and "observed_at" in self.schedule:
+            pulled = min(pulled, datetime.fromisoformat(self.schedule["observed_at"]))
         return max(pulled, self.pushed_at) if self.pushed_at else pulled
 
 

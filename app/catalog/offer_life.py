@@ -20,6 +20,12 @@ def retire(runtime: Runtime, feed_id: int, external_ids: Iterable[str]) -> int:
     )
 
 
+def lapse(runtime: Runtime, feed_id: int, external_ids: Iterable[str]) -> None:
+    """Stop showing these offers' prices, without retiring them."""
+    for batch in batched(external_ids, BATCH_ROWS):
+        _take_off(runtime, _named(feed_id, batch), LAPSED, offers.c.state == LIVE)
+
+
 def release_held(runtime: Runtime, feed_id: int, held_before: datetime | None = None) -> int:
     """Retire the offers whose removal was held: all of them, or those held long enough."""
     since = offers.c.held_since

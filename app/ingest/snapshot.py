@@ -72,6 +72,8 @@ class Snapshot:
     ) -> None:
         self.report = Report()
         self.envelope: Envelope | None = None  # the first page's that was read
+        # Ids known to have been read. If one made no offer, its old price is wrong, not unreached.
+        self.read_ids: set[str] = set()
         self._runtime, self._options = runtime, options
         self._progress, self._on_problem = progress, on_problem
         self._counts = Counts()
@@ -158,6 +160,8 @@ class Snapshot:
             )
         )
         offer_life.flag(runtime, feed.id, back, held_since=None, unconfirmed_since=None)
+        if self.read_ids and (removals is Removals.NONE or mass_removal):
+            offer_life.lapse(runtime, feed.id, self.read_ids.intersection(absent))
         if removals is Removals.NONE:
             unreached = (name for name in absent if name not in last.unconfirmed)
             offer_life.flag(runtime, feed.id, unreached, unconfirmed_since=feed.confirmed_at or now)

@@ -37,6 +37,7 @@ class Crawl:
     page: SnapshotPage
     knowledge: list[Knowledge]
     incomplete: Problem | None  # if so, absence proves nothing
+    skus: set[str]  # of every variant that was read, with or without a usable snapshot
 
 
 class _Edition(NamedTuple):
@@ -47,6 +48,7 @@ class _Edition(NamedTuple):
     product_id: str
     knowledge: Knowledge
     snapshots: list[Snapshotted]
+    skus: list[str]
 
 
 @dataclass
@@ -56,6 +58,7 @@ class _Harvest:
     knowledge: list[Knowledge]
     snapshots: list[Snapshotted] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    skus: set[str] = field(default_factory=set)
 
 
 def crawl(url: str, fetch: Fetch, options: ReadOptions, now: datetime) -> Crawl:
@@ -85,7 +88,8 @@ def crawl(url: str, fetch: Fetch, options: ReadOptions, now: datetime) -> Crawl:
     )
     incomplete = Problem("skumd_crawl_incomplete", harvest.coverage.sentence())
     page = SnapshotPage(envelope, options, harvest.snapshots, problems)
-    return Crawl(page, harvest.knowledge, None if harvest.coverage.complete else incomplete)
+    complete = harvest.coverage.complete
+    return Crawl(page, harvest.knowledge, None if complete else incomplete, harvest.skus)
 
 
 def preview_catalogue(url: str, client: Client, previewer: Previewer, options: ReadOptions) -> None:
@@ -132,6 +136,7 @@ def _draft(root: Retrieved, reader: Reader, options: ReadOptions, verdict: Verdi
             visit.document.data["product"]["id"],
             draft_knowledge(visit.url, visit.chain),
             list(snapshots_of(visit.chain)),
+            visit.document.skus,
         )
         for visit in walk.visits(root.url, checked.document)
         if visit.chain and visit.document.kind == PRODUCT
@@ -158,6 +163,7 @@ def _take_one_market(editions: list[_Edition], harvest: _Harvest) -> None:
         if languages.setdefault(edition.product_id, edition.language) == edition.language:
             harvest.knowledge.append(edition.knowledge)
             harvest.snapshots += edition.snapshots
+            harvest.skus.update(edition.skus)
     spoken = Counter(code for code in languages.values() if code in known_languages())
     language = spoken.most_common(1)[0][0] if spoken else options.language
     harvest.options = replace(options, country=market[0], currency=market[1], language=language)

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from feeds.limits import MB
@@ -13,11 +14,12 @@ from feeds.skumd.report import Verdict
 MANIFEST, PARTITION, PRODUCT = "catalog_manifest", "partition_index", "product_document"
 MAX_BYTES = {MANIFEST: 256 * 1024, PARTITION: MB, PRODUCT: 100 * 1024}
 LARGEST = max(MAX_BYTES.values())
-MAX_BODY_BYTES = 100 * 1024
+MAX_BODY_MARKS = 100_000
 COLLECTIONS = ("facts", "claims", "disclosures", "guidance", "limitations", "compatibility")
 
 _OPENING = re.compile(r"\s*?^---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"\n---[ \t]*(?:\n|\Z)")
+_MARK = re.compile(r"\n(?!\n)|[*_\[`>]|[-+.)] ")  # each may open a node of the Markdown
 
 Data = dict[str, Any]
 
@@ -29,6 +31,12 @@ class Document:
     data: Data
     body: Markdown
     body_line: int  # how many lines stand before the body
+    skus: list[str] = field(init=False)  # as written, so also of variants that are dropped later
+
+    def __post_init__(self) -> None:
+        variants = self.holder("variants")[1]
+        listed = variants if isinstance(variants, list) else []
+        self.skus = [str(v["sku"]).strip() for v in listed if isinstance(v, dict) and "sku" in v]
 
     @property
     def kind(self) -> str | None:
@@ -93,7 +101,9 @@ def read_document(content: bytes, verdict: Verdict) -> Document | None:
         verdict.add("FRONTMATTER_MISSING", message)
         return None
     body = text[closing.end() :]
-    if not _fits("The Markdown body", len(body.encode()), MAX_BODY_BYTES, verdict):
+    if len(body) > MAX_BODY_MARKS and any(islice(_MARK.finditer(body), MAX_BODY_MARKS, None)):
+        message = f"The body has over {MAX_BODY_MARKS:,} lines and marks of Markdown."
+        verdict.add("YAML_LIMIT_EXCEEDED", message)
         return None
     try:
         # The blank lines keep the parser's line numbers those of the file.

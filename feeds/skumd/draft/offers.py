@@ -77,6 +77,7 @@ class SnapshotChecker(Checker):
             identifiers={name: merged.get(name) for name in ("gtin", "mpn", "brand")},
             attributes=_attributes(product, variant),
             expires_at=until,
+            observed_at=moment(snapshot["observed_at"]),
             item_group=product.get("item_group_id", product["id"]),
         )
 

@@ -8,7 +8,7 @@ from app.catalog.upkeep import settle
 from feeds.skumd import crawling
 from tests.support.catalogue import gtin, import_items, item, live_offers
 from tests.support.installation import on_both_databases
-from tests.support.skumd import DELETE, changed, manifest, product
+from tests.support.skumd import DELETE, changed, manifest, product, variant
 
 OFFER = "variants/0/offer_snapshot"
 
@@ -23,10 +23,8 @@ def codes(result):
 
 def in_market(data, country, currency):
     data["market"] = {"country": country, "currency": currency}
-    for variant in data["variants"]:
-        changed(
-            variant, {"offer_snapshot/market": country, "offer_snapshot/price/currency": currency}
-        )
+    for one in data["variants"]:
+        changed(one, {"offer_snapshot/market": country, "offer_snapshot/price/currency": currency})
     return data
 
 
@@ -139,6 +137,47 @@ def test_only_a_complete_crawl_retires(runtime, site, pull, client, monkeypatch,
     assert (
         "It holds" in client.get(live_offers(runtime)["other", "pot"]["listing_url"]).text
     ) == stays
+
+
+@pytest.mark.parametrize(
+    "name", ["tax excluded", "due for a refresh", "knowledge only", "major units", "an hour old"]
+)
+def test_an_incomplete_crawl_keeps_no_price_that_it_read_to_be_gone(runtime, site, pull, name):
+    changes, on_offer, _ = VARIANTS[name]
+    pot = product(site.url, "pot", 3)
+    site.put_draft_shop(product(site.url), pot)
+    pull()
+    site.put_draft_shop(changed(product(site.url), changes), pot)
+    site.put("/pot.sku.md", status=503)
+    result = pull()
+    assert (result.outcome, result.counts["retired"]) == ("incomplete", 0)
+    assert skus(runtime) == ["K-1", "K-2", "K-3", "K-4"][not on_offer :]
+    site.put_draft_shop(product(site.url), pot)
+    pull()
+    assert skus(runtime) == ["K-1", "K-2", "K-3", "K-4"]
+
+
+def test_a_held_removal_does_not_keep_prices_that_now_exclude_tax(runtime, site, pull):
+    data = product(site.url) | {"variants": [variant(site.url, n, f"No {n}") for n in range(1, 25)]}
+    site.put_draft_shop(data)
+    pull()
+    assert len(skus(runtime)) == 24
+    for one in data["variants"][1:]:
+        one["offer_snapshot"]["price"]["tax_status"] = "excluded"
+    site.put_draft_shop(data)
+    pull()
+    assert skus(runtime) == ["K-1"]
+
+
+@on_both_databases
+def test_a_listing_shows_the_age_of_the_snapshot(runtime, site, pull, client):
+    times = {"0": "2027-03-10T09:00:00+02:00", "1": "2027-03-10T14:00:00Z"}
+    changes = {f"variants/{n}/offer_snapshot/observed_at": time for n, time in times.items()}
+    site.put_draft_shop(changed(product(site.url), changes))
+    pull()
+    old, post_dated = (live_offers(runtime)["corner", sku]["listing_url"] for sku in ("K-1", "K-2"))
+    assert "Checked 5 hours ago" in client.get(old).text
+    assert "hours ago" not in client.get(post_dated).text
 
 
 FAILURES = {
