@@ -65,7 +65,7 @@ _PRODUCT = _DRAFT.format(PRODUCT, f"{SHOP}/kettle.sku.md") + (
     f"""parent: {SHOP}/sku.md
 content_language: en
 market: {{country: EE, currency: EUR}}
-product: {{id: kettle, title: Kettle, link: '{SHOP}/kettle'}}
+product: {{id: kettle, title: Kettle, link: {SHOP}/kettle}}
 knowledge:
   limitations: [Not for milk.]
 variants:

@@ -11,6 +11,7 @@ _ABSOLUTE = re.compile(
     r"(https?://[^/?#@\\\s<>]+)(?:[/?#][^\\\s<>\x00-\x1f\x7f-\x9f]*)?", re.IGNORECASE
 )
 _HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
+_PLAIN_PATH = re.compile(r"(?!//)[\w./?#=&%~+-]*")
 _DEFAULT_PORTS = {"https": 443, "http": 80}
 
 
@@ -69,6 +70,12 @@ def resolve(base: str, reference: str) -> str:
         return urljoin(base, reference)
     except ValueError:
         return reference
+
+
+def resolves_safely(base: str, reference: str, allow_http: bool = False) -> bool:
+    # Resolving is slow, and a plain path cannot leave the origin of its base.
+    address = base if _PLAIN_PATH.fullmatch(reference) else resolve(base, reference)
+    return is_safe(address, allow_http)
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,7 @@
 """Approximate checks of free text. They miss things, and mostly know only English phrases."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from feeds.codes import currencies
 
@@ -41,6 +41,13 @@ _COMMERCE_STATE = re.compile(
     )\b""",
     re.VERBOSE,
 )
+# As for instructions: one of these is in whatever each pattern matches.
+_MONEY_HINTS = (*"$€£¥₹₽₩₺", "euro", "dollar", "zł", "kr")
+_COMMERCE_HINTS = (
+    *("stock", "sold out", " left", " now", "currently", "sale", "%", " code", "limited"),
+    *(" only", "black friday", "ship", "deliver", "arrives", "price"),
+)
+_CAPITALS = re.compile("[A-Z][A-Z][A-Z]")
 _KEY_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _TRANSACTION_WORDS = frozenset(
     """budget inventory stock instock availability shipping delivery tax taxes vat payment payments
@@ -67,6 +74,7 @@ _COMMON_WORDS = {
     "et": "ja on ning see ei või mis kui ka oma jaoks koos seda kõik",
     "ru": "и в на с для не из это по от что как или при",
 }
+_LANGUAGE_SAMPLE = 20_000  # characters
 _NOT_IN_LATIN_SCRIPT = frozenset("zh ja ko ru uk bg el ar he th hi fa".split())  # noqa: SIM905
 
 
@@ -79,13 +87,24 @@ def instruction_in(text: str) -> str | None:
 
 def commerce_state_in(text: str) -> str | None:
     """The words that seem to state a price, stock, a promotion or a delivery time."""
-    if match := _MONEY.search(text) or _COMMERCE_STATE.search(text.lower()):
+    lower = text.lower()
+    holds = lower.__contains__
+    if any(map(holds, _MONEY_HINTS)) and (match := _MONEY.search(text)):
         return match[0]
-    for match in _CODED_MONEY.finditer(text):
+    if any(map(holds, _COMMERCE_HINTS)) and (match := _COMMERCE_STATE.search(lower)):
+        return match[0]
+    for match in _CODED_MONEY.finditer(text) if _CAPITALS.search(text) else ():
         code = match[1] or match[2]
         if code in currencies() and code not in _NOT_MONEY:
             return match[0]
     return None
+
+
+def commerce_states_in(texts: Collection[str]) -> dict[str, str]:
+    """Those words for each text that has some. Mostly none has, which one search shows."""
+    if not commerce_state_in("\n".join(texts)):
+        return {}
+    return {text: words for text in texts if (words := commerce_state_in(text))}
 
 
 def is_transaction_key(key: str) -> bool:
@@ -101,8 +120,14 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(text.lower().replace("n't", " not").replace("cannot", "can not"))
 
 
+def vocabulary(texts: Iterable[str]) -> set[str]:
+    return set(tokens(" ".join(set(" ".join(texts).split()))))
+
+
 def measurements(words: list[str]) -> list[int]:
     """The places of the numbers that have a unit."""
+    if _UNITS.isdisjoint(words):
+        return []
     return [i for i in range(len(words) - 1) if words[i + 1] in _UNITS and words[i][0].isdigit()]
 
 
@@ -110,9 +135,10 @@ def contradictions(statements: Iterable[str]) -> Iterator[tuple[int, int]]:
     """Pairs that say the same words but for a negation, or but for their one measurement."""
     earlier: dict[tuple[str, ...], list[tuple[int, bool, str]]] = {}
     for position, statement in enumerate(statements):
-        every = tokens(statement)
-        words = [word for word in every if word not in _NEGATIONS]
-        negated, amount = len(words) < len(every), ""
+        words = tokens(statement)
+        negated, amount = not _NEGATIONS.isdisjoint(words), ""
+        if negated:
+            words = [word for word in words if word not in _NEGATIONS]
         if len(places := measurements(words)) == 1:
             amount, words[places[0]] = words[places[0]], "#"
         alike = earlier.setdefault(tuple(words), [])
@@ -125,7 +151,7 @@ def contradictions(statements: Iterable[str]) -> Iterator[tuple[int, int]]:
 
 def other_language(text: str, declared: str) -> str | None:
     """The language that the text is plainly in, when that is not the declared one."""
-    words = set(tokens(text))
+    words = vocabulary([text[:_LANGUAGE_SAMPLE]])
     hits = {code: len(words.intersection(common.split())) for code, common in _COMMON_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     if best == declared or hits[best] < 5:

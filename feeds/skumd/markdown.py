@@ -11,7 +11,8 @@ import pyromark
 
 MAX_DEPTH = 64
 BREAKS = ("SoftBreak", "HardBreak")
-_LABEL_END = re.compile(r"(?<![\[\\])\]:")
+_ENDING_IN_A_SPACE = frozenset(("Paragraph", "Item", *BREAKS))
+_LABEL_END = re.compile(r"\]:(?<![\[\\]..)")
 
 
 class TooDeep(Exception):
@@ -37,11 +38,15 @@ class Node(msgspec.Struct, gc=False):
 
     def content(self) -> str:
         """The text that a reader sees, whatever its markup."""
-        return " ".join(self._raw_content().split())
+        return " ".join(self.raw_content().split())
 
-    def _raw_content(self) -> str:
-        inner = self.text + "".join([child._raw_content() for child in self.children])
-        return f"{inner} " if self.kind in ("Paragraph", "Item", *BREAKS) else inner
+    def raw_content(self) -> str:
+        inner = self.text or "".join([child.text or child.raw_content() for child in self.children])
+        return f"{inner} " if self.kind in _ENDING_IN_A_SPACE else inner
+
+
+def content_of(nodes: list[Node]) -> str:
+    return " ".join("".join([node.text or node.raw_content() for node in nodes]).split())
 
 
 class Markdown:

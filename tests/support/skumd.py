@@ -1,9 +1,10 @@
 """Valid SKU.md documents of both versions, for tests to change in one place."""
 
-import io
+import json
+import re
 from datetime import UTC, datetime
 
-from ruamel.yaml import YAML
+import yaml
 
 from feeds.skumd.sitemaps import build_sitemap
 from feeds.skumd.validation import Validator
@@ -171,9 +172,14 @@ def changed(data, changes):
     return data
 
 
+class _Dumper(yaml.CSafeDumper):
+    """Quotes digits with a leading zero too, which only YAML 1.2 always reads as a number."""
+
+
+_Dumper.add_implicit_resolver("tag:yaml.org,2002:int", re.compile(r"0[0-9]+$"), ["0"])
+
+
 def draft(data, body="# Kettle Corner\n> Kettles and teapots.\n"):
-    yaml, text = YAML(typ="safe"), io.StringIO()
-    yaml.default_flow_style = False
-    yaml.representer.ignore_aliases = lambda _: True
-    yaml.dump(data, text)
-    return f"---\n{text.getvalue()}---\n\n{body}"
+    unshared = json.loads(json.dumps(data))  # a value that is used twice would get an anchor
+    text = yaml.dump(unshared, Dumper=_Dumper, allow_unicode=True)
+    return f"---\n{text}---\n\n{body}"

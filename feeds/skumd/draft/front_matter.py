@@ -1,19 +1,24 @@
-"""The safe subset of YAML 1.2. It is built from parser events, so nothing is ever expanded."""
+"""The safe subset of YAML 1.2. It is built from parser events, so nothing is ever expanded.
+
+Only LibYAML's parser is used. PyYAML's constructors would give scalars their YAML 1.1 types.
+"""
 
 import math
 import re
 from collections.abc import Iterable
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml import events as yaml
-from ruamel.yaml.cyaml import CParser
+import yaml
+from yaml import CBaseLoader, ScalarEvent, YAMLError
 
 from feeds.problems import quote
 
 MAX_DEPTH = 32
 MAX_COLLECTION = 20_000
-MAX_NODES = 150_000
+MAX_VALUES = 75_000
+_DEPTH_LIMIT = f"{MAX_DEPTH} levels of nesting"
+_SIZE_LIMIT = f"{MAX_COLLECTION:,} entries in one place or {MAX_VALUES:,} in all"
+_MAX_DIGITS = 100
 
 # The core schema of YAML 1.2: `no`, `12:30` and `2026-08-01` are text.
 _WORDS = {
@@ -39,16 +44,12 @@ class YamlFault(Exception):
 
 def load(text: str) -> dict[str, Any]:
     try:
-        try:
-            data = _build(iter(CParser(text).get_event, None))
-        except YAMLError as error:
-            # The library's C scanner lacks one form of 1.2, as in {url: https://…}.
-            if getattr(error, "problem", None) != "found unexpected ':'":
-                raise
-            data = _build(YAML(typ="safe", pure=True).parse(text))
+        data = _build(iter(CBaseLoader(text).get_event, None))
     except (YAMLError, UnicodeError) as error:
         problem = getattr(error, "problem", None) or "it has a character that YAML does not allow"
         mark = getattr(error, "problem_mark", None)
+        if "nesting depth" in problem:  # the scanner reads ahead, and has a limit of its own
+            raise _over(_DEPTH_LIMIT, mark) from error
         raise YamlFault(
             "YAML_SYNTAX_INVALID", f"The YAML is not valid: {problem}.", mark
         ) from error
@@ -62,17 +63,14 @@ def _build(events: Iterable[Any]) -> list[Any]:
     current: Any = documents
     above: list[Any] = []
     key: str | None = None
-    for count, event in enumerate(events):
+    values = 0
+    for event in events:
         kind = type(event)
-        if kind is yaml.ScalarEvent:
+        if kind is ScalarEvent:
             value = event.value
-            if event.anchor or event.ctag:
-                raise _unsafe("an anchor" if event.anchor else "a tag", event)
             if not event.style and (value in _WORDS or value[0] in "0123456789+-."):
                 value = _typed(event)
         elif kind in _OPENERS:
-            if event.anchor or event.ctag:
-                raise _unsafe("an anchor" if event.anchor else "a tag", event)
             value = _OPENERS[kind]()
         elif kind in _CLOSERS:
             current = above.pop()
@@ -81,6 +79,8 @@ def _build(events: Iterable[Any]) -> list[Any]:
             raise _unsafe("an alias", event)
         else:
             continue
+        if event.anchor or event.tag:
+            raise _unsafe("an anchor" if event.anchor else "a tag", event)
         if key is not None:
             current[key], key = value, None
         elif type(current) is list:
@@ -90,11 +90,12 @@ def _build(events: Iterable[Any]) -> list[Any]:
             continue
         else:
             raise _bad_key(value, event)
-        if count > MAX_NODES or len(current) > MAX_COLLECTION:
-            raise _over(f"{MAX_COLLECTION:,} entries in one place or {MAX_NODES:,} nodes", event)
-        if kind is not yaml.ScalarEvent:
+        values += 1
+        if values > MAX_VALUES or len(current) > MAX_COLLECTION:
+            raise _over(_SIZE_LIMIT, event.start_mark)
+        if kind is not ScalarEvent:
             if len(above) == MAX_DEPTH:
-                raise _over(f"{MAX_DEPTH} levels of nesting", event)
+                raise _over(_DEPTH_LIMIT, event.start_mark)
             above.append(current)
             current = value
     return documents
@@ -104,10 +105,12 @@ def _typed(event: Any) -> Any:
     text = event.value
     if text in _WORDS:
         return _WORDS[text]
+    if text.isascii() and text.isdigit() and len(text) <= _MAX_DIGITS:  # by far the most usual
+        return int(text)
     match = _NUMBER.fullmatch(text)
     if match is None:
         return text
-    if match.lastgroup in ("decimal", "based") and len(text) <= 100:
+    if match.lastgroup in ("decimal", "based") and len(text) <= _MAX_DIGITS:
         return int(text, 0 if match["based"] else 10)
     if match["real"] and math.isfinite(number := float(text)):
         return number
@@ -124,5 +127,5 @@ def _unsafe(feature: str, event: Any) -> YamlFault:
     return YamlFault("YAML_UNSAFE_FEATURE", f"The YAML has {feature}.", event.start_mark)
 
 
-def _over(limit: str, event: Any) -> YamlFault:
-    return YamlFault("YAML_LIMIT_EXCEEDED", f"The YAML has over {limit}.", event.start_mark)
+def _over(limit: str, mark: Any) -> YamlFault:
+    return YamlFault("YAML_LIMIT_EXCEEDED", f"The YAML has over {limit}.", mark)

@@ -1,50 +1,47 @@
 """Checks of a draft document's body and statements. Most can only be heuristics."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from feeds.problems import quote
 from feeds.skumd import heuristics
-from feeds.skumd.addresses import is_safe, resolve, shown
+from feeds.skumd.addresses import resolves_safely, shown
 from feeds.skumd.draft.document import PRODUCT, Document, applies_to
-from feeds.skumd.markdown import Node
+from feeds.skumd.markdown import Node, content_of
 from feeds.skumd.report import Verdict
 
 _EXECUTABLE = re.compile(r"<\s*(?:script|iframe|form|object|embed)\b|<\w[^<>]*\son\w+\s*=", re.I)
 _KNOWLEDGE_HEADING = re.compile("fact|claim|disclosure|guidance|limitation|compatib|warning", re.I)
 _BODY_PARITY = "BODY_PARITY_INVALID"
 
+# Each distinct paragraph and list item, by its section's heading and its text outside links.
+Passages = dict[tuple[str, str], Node]
 
-def _values(value: Any) -> Iterator[str]:
+
+def _values(data: Any) -> set[str]:
     """Every text and number in the data, addresses aside."""
-    waiting = [value]
-    while waiting:
-        value = waiting.pop()
-        if type(value) is str:
-            if not value.startswith("https://") or " " in value:
-                yield value
-        elif type(value) is dict:
-            waiting += value.values()
-        elif type(value) is list:
-            waiting += value
-        else:
-            yield str(value)
+    found, collections = set(), [data]
+    for collection in collections:
+        for value in collection.values() if type(collection) is dict else collection:
+            if type(value) is dict or type(value) is list:
+                collections.append(value)
+            else:
+                found.add(value)
+    return {text for text in map(str, found) if text[:8] != "https://" or " " in text}
 
 
 def check_safety(document: Document, verdict: Verdict) -> None:
     body, code = document.body, "MARKDOWN_UNSAFE_CONTENT"
     for node in body.html:
         verdict.add(code, "The body has raw HTML.", line=_line(document, node))
-    addresses = [(body.line(link), link.url) for link in body.links] + body.definitions()
-    for line, url in addresses:
-        if not is_safe(resolve("https://shop.example/", url)) and not url.startswith("mailto:"):
-            message = f"{shown(url)} is not an HTTPS address without credentials."
-            verdict.add(code, message, line=document.body_line + line)
+    unsafe = [(body.line(link), link.url) for link in body.links if _is_unsafe(link.url)]
+    for line, url in unsafe + [found for found in body.definitions() if _is_unsafe(found[1])]:
+        message = f"{shown(url)} is not an HTTPS address without credentials."
+        verdict.add(code, message, line=document.body_line + line)
     verdict.heuristics.add("text that addresses a model or an agent")
     texts = {
-        "front matter": " | ".join(set(_values(document.data))),
-        "body": " ".join([block.content() for block in body.blocks]),
+        "front matter": " | ".join(_values(document.data)),
+        "body": " ".join([block.raw_content() for block in body.blocks]),
     }
     for place, text in texts.items():
         if words := heuristics.instruction_in(text):
@@ -54,11 +51,15 @@ def check_safety(document: Document, verdict: Verdict) -> None:
         verdict.add(code, "The front matter seems to hold executable HTML.", heuristic=True)
 
 
+def _is_unsafe(url: str) -> bool:
+    return not resolves_safely("https://shop.example/", url) and not url.startswith("mailto:")
+
+
 def check_prose(document: Document, verdict: Verdict) -> None:
-    passages = list(_passages(document.body.blocks))
+    passages = _passages(document.body.blocks)
     verdict.heuristics |= {"the body's language", "assertions that only the body makes"}
     if declared := document.data.get("content_language"):
-        text = " ".join([text for _, _, text in passages])
+        text = " ".join([text for _, text in passages])
         if other := heuristics.other_language(text, declared.partition("-")[0].lower()):
             message = f'The body seems to be in "{other}", not {quote(declared)}.'
             verdict.add("CONTENT_LANGUAGE_INVALID", message, "/content_language", heuristic=True)
@@ -71,31 +72,29 @@ def _line(document: Document, node: Node) -> int:
     return document.body_line + document.body.line(node)
 
 
-def _passages(blocks: list[Node]) -> Iterator[tuple[Node, str, str]]:
-    """Each paragraph and list item with its section's heading, and its text outside links."""
+def _passages(blocks: list[Node]) -> Passages:
+    passages: Passages = {}
     heading = ""
     for block in blocks:
         if block.kind in ("H1", "H2"):
             heading = block.content() if block.kind == "H2" else ""
         elif block.kind[0] != "H":
-            for node in block.children if block.kind == "List" else [block]:
+            for node in block.children if block.kind == "List" else (block,):
                 inner = node.children
-                inner = (
-                    inner[0].children if len(inner) == 1 and inner[0].kind == "Paragraph" else inner
-                )
-                prose = Node("Item", 0, children=[part for part in inner if part.kind != "Link"])
-                if text := prose.content():
-                    yield node, heading, text
+                if len(inner) == 1 and inner[0].kind == "Paragraph":
+                    inner = inner[0].children
+                if text := content_of([part for part in inner if part.kind != "Link"]):
+                    passages.setdefault((heading, text), node)
+    return passages
 
 
-def _check_body(
-    document: Document, passages: list[tuple[Node, str, str]], verdict: Verdict
-) -> None:
+def _check_body(document: Document, passages: Passages, verdict: Verdict) -> None:
     is_product = document.kind == PRODUCT
-    known = set(heuristics.tokens(" ".join(set(_values(document.data))))) if is_product else set()
+    known = heuristics.vocabulary(_values(document.data)) if is_product and passages else set()
     has_snapshot = any("offer_snapshot" in variant for _, variant in document.variants())
-    for node, heading, text in passages:
-        state = heuristics.commerce_state_in(text)
+    states = heuristics.commerce_states_in([text for _, text in passages])
+    for (heading, text), node in passages.items():
+        state = states.get(text)
         doubt = None
         if state and not (has_snapshot and _repeats_snapshots(text, state, known)):
             # A link to a policy may say what that policy says.
@@ -119,29 +118,31 @@ def _repeats_snapshots(text: str, state: str, known: set[str]) -> bool:
 def _is_new(text: str, heading: str, known: set[str]) -> bool:
     """A measurement that the data lacks, or a knowledge entry mostly in words that it lacks."""
     words = heuristics.tokens(text)
-    if any(words[place] not in known for place in heuristics.measurements(words)):
+    if (places := heuristics.measurements(words)) and any(words[n] not in known for n in places):
         return True
+    if len(words) < 2 or not _KNOWLEDGE_HEADING.search(heading):
+        return False
     telling = [word for word in words if len(word) > 3]
     unknown = sum(word not in known for word in telling)
-    return bool(_KNOWLEDGE_HEADING.search(heading)) and unknown >= max(2, 0.6 * len(telling))
+    return unknown >= max(2, 0.6 * len(telling))
 
 
-def _check_statements(
-    document: Document, passages: list[tuple[Node, str, str]], verdict: Verdict
-) -> None:
+def _check_statements(document: Document, passages: Passages, verdict: Verdict) -> None:
     verdict.heuristics |= {"prices, stock and promotions in knowledge", "statements that conflict"}
     stated: list[tuple[str, str, set[str]]] = []  # the path, the text and the variants meant
     whole = document.data["product"]["id"]
-    for path, collection, entry in document.knowledge():
-        text = entry.get("statement") or entry.get("note", "")
-        if words := heuristics.commerce_state_in(text):
+    entries = list(document.knowledge())
+    texts = [entry.get("statement") or entry.get("note", "") for _, _, entry in entries]
+    states = heuristics.commerce_states_in(texts)
+    for (path, collection, entry), text in zip(entries, texts, strict=True):
+        if words := states.get(text):
             message = f"{quote(words)} seems to be a price, stock or a promotion."
             verdict.add("KNOWLEDGE_DYNAMIC_STATE_FORBIDDEN", message, path, heuristic=True)
         if collection != "compatibility":
             scope = set(applies_to(entry))
             stated.append((path, text, set() if whole in scope else scope))
     repeated = {text for _, text, _ in stated}
-    stated += [("/", text, set()) for _, _, text in passages if text not in repeated]
+    stated += [("/", text, set()) for _, text in passages if text not in repeated]
     for first, second in heuristics.contradictions(text for _, text, _ in stated):
         (_, one, scope), (path, other, other_scope) = stated[first], stated[second]
         # The body cannot say which variant it means, so it is held only to unscoped statements.

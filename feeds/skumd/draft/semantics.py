@@ -104,14 +104,16 @@ def check_location(document: Document, url: str | None, verdict: Verdict) -> Non
 
 
 def _addresses(document: Document) -> Iterator[tuple[str, str | None, str]]:
-    """Each address with its path, and the severity of its being on someone else's site."""
+    """Each address to check, with its path and the severity of its being on someone else's site."""
     data = document.data
     product = data.get("product", {})
     yield "/parent", data.get("parent"), ERROR
     yield "/merchant/site_url", data.get("merchant", {}).get("site_url"), ERROR
     yield "/representations/json", data.get("representations", {}).get("json"), ERROR
+    own = f"{origin_of(data['canonical'])}/"
     for n, entrypoint in enumerate(document.entrypoints()):
-        yield f"/catalog/entrypoints/{n}/url", entrypoint["url"], ERROR
+        if not entrypoint["url"].startswith(own):  # a partition may have thousands
+            yield f"/catalog/entrypoints/{n}/url", entrypoint["url"], ERROR
     for path, thing in [("/product", product), *document.variants()]:
         yield f"{path}/link", thing.get("link"), ERROR
         for below, reference in live_references(thing):
@@ -120,7 +122,8 @@ def _addresses(document: Document) -> Iterator[tuple[str, str | None, str]]:
             yield f"{path}/media/{n}/url", medium["url"], WARNING
     for path, _, entry in document.knowledge():
         for name in "source_url", "evidence_url":
-            yield f"{path}/{name}", entry.get(name), WARNING
+            if name in entry:
+                yield f"{path}/{name}", entry[name], WARNING
 
 
 def _check_origins(document: Document, approved: Collection[str], verdict: Verdict) -> None:

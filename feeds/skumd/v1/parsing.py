@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from feeds.skumd.addresses import ROOT_PATH, is_bare, is_safe, origin_of, resolve, shown
+from feeds.skumd.addresses import ROOT_PATH, is_bare, is_safe, origin_of, resolves_safely, shown
 from feeds.skumd.markdown import Markdown, Node, TooDeep, decode, not_utf8
 from feeds.skumd.report import Verdict
 from feeds.skumd.v1.model import (
@@ -151,12 +151,12 @@ def _check_every_link(
             reading.verdict.add("invalid_url", message, line=line)
 
     for link in markdown.links:
-        if not is_safe(resolve(base, link.url), reading.allow_http):
+        if not resolves_safely(base, link.url, reading.allow_http):
             reading.check_url(link.url, link)
         if link.is_reference:
             check_reference(markdown.line(link))
     for line, url in markdown.definitions():
         check_reference(line)
-        if not is_safe(resolve(base, url), reading.allow_http):
+        if not resolves_safely(base, url, reading.allow_http):
             message = f"{shown(url)} is not an HTTPS address without credentials."
             reading.verdict.add("invalid_url", message, line=line)

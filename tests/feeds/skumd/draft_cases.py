@@ -107,6 +107,16 @@ CASES = {
         with_yaml("x_a: " + "[" * 100_000),
         with_yaml("x_a: " + "[" * 31 + "]" * 31),
     ),
+    "deep nesting of blocks": (
+        "YAML_LIMIT_EXCEEDED",
+        with_yaml("x_a:\n" + "- " * 100_000 + "a"),
+        with_yaml("x_a: [what?, gid://shop/1]"),
+    ),
+    "a body of too many parts": (
+        "YAML_LIMIT_EXCEEDED",
+        ROOT + "*a*\n" * 40_000,
+        ROOT + "\nKettles, teapots and cups of many kinds.\n" * 6_000,
+    ),
     "a long list": (
         "YAML_LIMIT_EXCEEDED",
         with_yaml(f"x_a: {[0] * 20_001}"),

@@ -85,6 +85,19 @@ def test_scalars_follow_yaml_1_2():
     ]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("$5", "5 €", "5 Euros", "5 dollars", "5 zł", "5 kr", "5 USD", "EUR 5", "in stock"),
+        *("sold out", "only 2 left", "buy now", "currently unavailable", "on sale", "5% off"),
+        *("use code", "limited-time", "today only", "Black Friday", "free delivery"),
+        *("ships today", "arrives in 2 days", "priced at"),
+    ],
+)
+def test_each_kind_of_commerce_state_is_found(words):
+    assert errors(offline(kettle(claim(f"Red: {words}.")))) == {"KNOWLEDGE_DYNAMIC_STATE_FORBIDDEN"}
+
+
 def test_the_schema_file_stands_by_itself():
     schema = json.loads(SCHEMA_FILE.read_text())
     Draft202012Validator.check_schema(schema)
