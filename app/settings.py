@@ -66,12 +66,12 @@ class Settings(BaseSettings):
     visitor_days: int = Field(default=90, ge=1, le=3650)
 
     prodid_ping: bool = False
-    prodid_zone: str | None = Field(None, pattern=r"^([a-z0-9-]+\.)+[a-z][a-z0-9-]*$")
+    prodid_zone: str | None = Field(default=None, pattern=r"^([a-z0-9-]+\.)+[a-z][a-z0-9-]*$")
     prodid_nameservers: Annotated[tuple[tuple[str, int], ...], NoDecode] = ()
-    prodid_interval_hours: int = Field(6, ge=1, le=48)
-    prodid_max_sources: int = Field(1000, ge=1)
-    prodid_quota_mb: int = Field(2048, ge=1)
-    prodid_media_quota_mb: int = Field(1024, ge=0)
+    prodid_interval_hours: int = Field(default=6, ge=1, le=48)
+    prodid_max_sources: int = Field(default=1000, ge=1)
+    prodid_quota_mb: int = Field(default=2048, ge=1)
+    prodid_media_quota_mb: int = Field(default=1024, ge=0)
 
     @field_validator("prodid_nameservers", mode="before")
     @classmethod

@@ -77,7 +77,7 @@ def _fill_queues(runtime: Runtime, connection: Connection, count: int) -> None:
     _add(connection, decisions, apart, kind=DIFFERENT, decided_by="a", decided_at=now, before={})
     reports = [{"listing_id": n, "offer_id": n} for n in range(1, count, 10)]
     _add(connection, shopper_reports, reports, kind="wrong_price", note="", created_at=now)
-    model = connection.execute(select(merchant_categories)).mappings().first() or {}
+    model: Any = connection.execute(select(merchant_categories)).mappings().first() or {}
     paths = [
         dict(model) | {"id": 1000 + n, "merchant_id": n % 1000 + 1, "path": f"Shelf {n}"}
         for n in range(count)

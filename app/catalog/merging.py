@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import bindparam, update
+from sqlalchemy import BigInteger, bindparam, update
 
 from app.catalog.reviews import Review, follow_merges
 from app.catalog.tables import listings, offers
@@ -20,7 +20,7 @@ def fold_listings(write: CatalogWrite, survivor_of: Mapping[int, int]) -> list[R
     if not survivor_of:
         return []
     pairs = [{"gone": gone, "survivor": survivor} for gone, survivor in survivor_of.items()]
-    gone, survivor = bindparam("gone"), bindparam("survivor")
+    gone, survivor = (bindparam(name, type_=BigInteger) for name in ("gone", "survivor"))
     for statement in (
         update(offers).where(offers.c.listing_id == gone).values(listing_id=survivor),
         update(listings).where(listings.c.merged_into == gone).values(merged_into=survivor),

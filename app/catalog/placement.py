@@ -100,7 +100,9 @@ class _PlanWriter:
         plan = self._plan
         current = self._unchanged(write, [m for g in groups for m in g.members if plan.is_due(m)])
         next_id = write.next_id(listings)
-        new, placed, survivor_of = [], [], {}
+        placed = []
+        new: list[NewListing] = []
+        survivor_of: dict[int, int] = {}
         affected: set[int | None] = set()
         for group in groups:
             members = [m for m in group.members if m.id in current or m.id in self._explained]
