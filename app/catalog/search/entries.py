@@ -19,6 +19,7 @@ from app.catalog.search.layout import (
     OTHER_WORDS,
     PRODUCT_WORDS,
     SECOND_HAND_DROP,
+    WITHOUT_GAPS,
     day_number,
     field_of,
     filters_of,
@@ -98,7 +99,7 @@ def read_entries(connection: Connection, rows: Sequence[Any]) -> list[Entry]:
             if offer.state == LIVE and offer.feed_id in shown_feeds:
                 in_market.setdefault(f"{offer.country}-{offer.currency}", []).append(offer)
         if not in_market and field == PRODUCT_WORDS:
-            entries.append({"id": listing.id, field: words})
+            entries.append({"id": listing.id, field: words, **WITHOUT_GAPS})
         for market, shown in in_market.items():
             entry = _summary(listing.id, shown)
             entry["market"], entry[field] = market, words

@@ -1,6 +1,10 @@
 """Counts for the filters and categories beside a page of results."""
 
 from collections import Counter
+from collections.abc import Hashable
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -9,6 +13,7 @@ from tantivy import Query
 from app.catalog.categories.taxonomy import PRODUCTS, Category, children
 from app.catalog.search.filters import field_named
 from app.catalog.search.folder import View
+from app.catalog.search.hits import oldest_drop
 from app.catalog.search.layout import (
     CONDITION_BITS,
     DATE_TYPES,
@@ -59,6 +64,11 @@ def _categories(answers: dict[str, Any], level: list[Category]) -> dict[str, int
     return {key: count for key, count in counts.most_common() if count and key in ids}
 
 
+def counts_question(search: Search, filters: dict[str, Query], now: datetime) -> Hashable:
+    """Every page and order of one search has the same counts."""
+    return repr(replace(search, page=1, page_size=1, sort="")), *filters, oldest_drop(now)
+
+
 def count_facets(
     connection: Connection,
     view: View,
@@ -66,6 +76,7 @@ def count_facets(
     matching: Query,
     filters: dict[str, Query],
     vertical: str | None,
+    now: datetime,
 ) -> tuple[list[ChoiceFacet | RangeFacet], dict[str, int]]:
     """The facets, and the next level of categories.
 
@@ -81,7 +92,11 @@ def count_facets(
     for counted in filters.keys() & names:
         others = [query for name, query in filters.items() if name != counted]
         wanted = {counted: _aggregation(search, counted)}
-        answers |= view.searcher.aggregate(all_of([matching, *others]), wanted)
+        count = partial(view.searcher.aggregate, all_of([matching, *others]), wanted)
+        # A range's ends are the same wherever the shopper has set it.
+        ranges = {name: ends for name, ends in search.ranges.items() if name != counted}
+        question = counted, counts_question(replace(search, ranges=ranges), filters, now)
+        answers |= view.remember(question, count)
     facets = (
         _range(name, answers[name], name in filters)
         if is_range(name)

@@ -1,6 +1,5 @@
 """A page of results with its filters' counts, for a search or a category."""
 
-from dataclasses import replace
 from math import ceil
 from typing import Any
 
@@ -8,10 +7,10 @@ from sqlalchemy import Connection
 from tantivy import DocAddress, Order, Query
 
 from app.catalog.categories.taxonomy import category, children
-from app.catalog.search.facets import count_categories, count_facets
+from app.catalog.search.facets import count_categories, count_facets, counts_question
 from app.catalog.search.filters import field_named, filters_of_search
 from app.catalog.search.folder import View, current_view
-from app.catalog.search.hits import oldest_drop, read_hits
+from app.catalog.search.hits import read_hits
 from app.catalog.search.queries import all_of, has, narrowed, within
 from app.catalog.search.ranking import corrected_text, most_relevant
 from app.catalog.search.results import DEEPEST_HIT, Results, Search
@@ -33,11 +32,10 @@ def find(runtime: Runtime, search: Search, with_counts: bool = True) -> Results:
 
         def count() -> tuple[Any, ...]:
             vertical = _vertical(view, search, meaning.query)
-            counts = count_facets(connection, view, search, meaning.query, filters, vertical)
+            counts = count_facets(connection, view, search, meaning.query, filters, vertical, now)
             return vertical, *counts
 
-        # Every page and order of one search has the same counts.
-        question = repr(replace(search, page=1, page_size=1, sort="")), *filters, oldest_drop(now)
+        question = counts_question(search, filters, now)
         vertical, facets, below = view.remember(question, count) if with_counts else (None, [], {})
     return Results(
         hits=hits,

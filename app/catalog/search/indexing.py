@@ -17,7 +17,7 @@ from tantivy import Document, Index, IndexWriter, Query
 from app.catalog.progress import Progress, unwatched
 from app.catalog.search.entries import LISTING_ROWS, read_entries
 from app.catalog.search.folder import BOOKMARK_ID, Bookmark, current_view, index_folder, open_index
-from app.catalog.search.layout import schema
+from app.catalog.search.layout import WITHOUT_GAPS, schema
 from app.catalog.search.tables import search_indexes
 from app.catalog.tables import listings
 from app.catalog.writing import current_revision
@@ -169,7 +169,8 @@ def _commit(runtime: Runtime, writer: IndexWriter, bookmark: Bookmark) -> None:
             .on_conflict_do_update(index_elements=["id"], set_=revision)
         )
     document = Document()
-    document.add_integer("id", BOOKMARK_ID)
+    for field, value in {"id": BOOKMARK_ID, **WITHOUT_GAPS}.items():
+        document.add_integer(field, value)
     document.add_bytes("bookmark", msgspec.json.encode(bookmark))
     writer.delete_documents_by_query(Query.term_query(schema(), "id", BOOKMARK_ID))
     writer.add_document(document)

@@ -11,7 +11,7 @@ from feeds.item import CONDITIONS, VERTICALS
 from feeds.verticals import Attribute, vertical
 
 # Raise this when entries are made differently; every host then builds its index anew.
-_ENTRY_VERSION = 1
+_ENTRY_VERSION = 2
 
 # One entry of each products listing has its words in the first field, so that the matcher's
 # frequencies count listings and its queries need no filter. All other entries use the second.
@@ -29,6 +29,8 @@ _LISTED_NUMBERS = ("storage_gb", "ram_gb", "rooms")  # shoppers pick these from 
 _MINUTES_A_DAY = 24 * 60
 _AMOUNTS = ("price", "new_price", "second_hand_price", "reference_price")
 _COUNTS = ("category", "offers", "shops", "popularity", "drop", "drop_since", "digest")
+# For documents of no market, which no search finds. A column without gaps is read much faster.
+WITHOUT_GAPS = dict.fromkeys(("price", "category", "flags", "popularity"), 0)
 
 
 def field_of(attribute: Attribute) -> str:
