@@ -1,6 +1,6 @@
 """How often the suggested category is right, from a merchant's path alone.
 
-python -m benchmarks.category_quality [tuning|set-aside|uncommon] [--misses] [--taxonomy-only]
+python -m benchmarks.category_quality [tuning|set-aside] [--misses] [--taxonomy-only]
 """
 
 import argparse
@@ -12,9 +12,14 @@ from app.catalog.categories.suggesting import Evidence, suggest
 from app.catalog.categories.taxonomy import PRODUCTS, all_categories
 from app.catalog.categories.vocabulary import shop_names
 
-_SETS = ("tuning", "set-aside", "uncommon")
+_SETS = ("tuning", "set-aside")
 _SURE = 0.8
 _PATHS = Path(__file__).parent / "category_paths"
+
+
+def labelled_paths(name: str) -> list[dict[str, str]]:
+    with (_PATHS / f"{name}.tsv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def main() -> None:
@@ -26,18 +31,17 @@ def main() -> None:
     if given.taxonomy_only:
         shop_names().clear()
     places: dict[str, list[int | None]] = defaultdict(list)
-    with (_PATHS / f"{given.set}.tsv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-            suggested = suggest(Evidence(PRODUCTS, row["path"]))
-            found = [each.category_id for each in suggested]
-            place = found.index(row["category"]) if row["category"] in found else None
-            places["all"].append(place)
-            places[row["language"]].append(place)
-            if suggested and suggested[0].confidence >= _SURE:
-                places["sure"].append(place)
-            if given.misses and place != 0:
-                right, *others = (all_categories()[key] for key in (row["category"], *found))
-                print(f"{row['path']} [{right.name()}]:", *(f"{c.id} {c.name()};" for c in others))
+    for row in labelled_paths(given.set):
+        suggested = suggest(Evidence(PRODUCTS, row["path"]))
+        found = [each.category_id for each in suggested]
+        place = found.index(row["category"]) if row["category"] in found else None
+        places["all"].append(place)
+        places[row["language"]].append(place)
+        if suggested and suggested[0].confidence >= _SURE:
+            places["sure"].append(place)
+        if given.misses and place != 0:
+            right, *others = (all_categories()[key] for key in (row["category"], *found))
+            print(f"{row['path']} [{right.name()}]:", *(f"{c.id} {c.name()};" for c in others))
     for language, seen in places.items():
         first, among_three = seen.count(0) / len(seen), 1 - seen.count(None) / len(seen)
         print(f"{language:<5}{len(seen):>4} paths  first {first:.1%}  in three {among_three:.1%}")

@@ -7,116 +7,176 @@ from functools import cache, lru_cache
 from math import log
 from typing import NamedTuple
 
-from app.catalog.categories.taxonomy import all_categories
+from app.catalog.categories.compounds import Compounds
+from app.catalog.categories.related_words import Related, RelatedWords
+from app.catalog.categories.taxonomy import all_categories, lineage
 from app.catalog.categories.vocabulary import shop_names, stems
+from app.catalog.categories.wording import AUDIENCES, FILLERS, readings
 
-_SHORTEST_PART = 4
-_LONGEST_ENDING = 2
-_HEAD_SHARE = 0.55  # of a compound's meaning: a Gasgrill is a grill, and not a gas
-_KNOWN_WHOLE = 0.6
-_ONE_OF_SEVERAL = 0.93
+_TAKEN_APART = 0.92
+_HEAD_OF_A_COMPOUND = 2.5  # a Lautsprecherkabel is a cable, and not a speaker
+_FROM_AN_EARLIER_STEP = 0.95
+_SAID_BY_THE_PARENT = 0.6
+_SAYS_LITTLE = 0.35
 # Exponents: a word of the name that is missing costs more than a word that the shop added.
-_OF_THE_ASKED, _OF_THE_NAME = 0.45, 1.1
+_OF_THE_ASKED, _OF_THE_NAME = 0.5, 1.0
+_OF_A_SHOPS_NAME = 2.0  # a category has many of these, so half of one proves little
+_LEAST_OF_A_NAME = 0.22
 _FINNIC_PLURAL = re.compile(r"(.{4,}[aeiou])[dt]")
-_AND = re.compile(r"\s*[,&/+]\s*|\s+(?:and|und|y|e|et|ja|or|o|oder|ou)\s+", re.IGNORECASE)
+_HEAD_FIRST = ("es", "fr")
+
+Stems = tuple[str, ...]
 
 
 class _Name(NamedTuple):
     category_id: str
-    stems: tuple[str, ...]
+    stems: Stems
     share: float  # of a full match
+    language: str  # empty for a shop's name
 
 
-def readings(text: str) -> dict[tuple[str, ...], float]:
-    """The stems of the whole, and of each part of "Pots & Pans" or "Wall & Ceiling Tile"."""
-    parts = [part for part in map(stems, _AND.split(text)) if part]
-    found = {}
-    if len(parts) > 1:
-        longest = max(map(len, parts))
-        for part in parts:
-            # "Wall" alone is no name for tiles.
-            found[part] = _ONE_OF_SEVERAL * (0.75 if len(part) == 1 < longest else 1)
-            if len(part) == 1 < len(parts[-1]):
-                found[(*part, parts[-1][-1])] = _ONE_OF_SEVERAL
-    if parts:
-        found[tuple(dict.fromkeys(stem for part in parts for stem in part))] = 1
-    return found
+class Fit(NamedTuple):
+    """How some words agree with a category's name. Each figure is from 0 to 1."""
+
+    score: float = 0
+    of_asked: float = 0
+    of_name: float = 0
+    head_of_asked: float = 0
+    head_of_name: float = 0
+    language: str = ""
 
 
 class NameIndex:
     def __init__(self, vertical: str) -> None:
         self.vertical = vertical
-        self._names_with: dict[str, list[_Name]] = defaultdict(list)
-        self._by_stems: dict[tuple[str, ...], list[_Name]] = defaultdict(list)
-        uses: Counter[str] = Counter()
         tree = [c for c in all_categories().values() if c.vertical == vertical and c.parent_id]
-        for each in tree:
-            shares: dict[tuple[str, ...], float] = {}
-            for text in (*each.names.values(), *shop_names().get(each.id, ())):
-                for reading, share in readings(text).items():
-                    shares[reading] = max(share, shares.get(reading, 0))
-            uses.update({stem for reading in shares for stem in reading})
-            for reading, share in shares.items():
-                name = _Name(each.id, reading, share)
-                self._by_stems[reading].append(name)
-                # Titles are singular, and an Estonian or Finnish plural ends in d or t.
-                if len(reading) == 1 and (singular := _FINNIC_PLURAL.fullmatch(reading[0])):
-                    self._by_stems[stems(singular[1])].append(name)
-                for stem in set(reading):
-                    self._names_with[stem].append(name)
-        self._rarity = {stem: log(2 + len(tree) / count) for stem, count in uses.items()}
-        self._unknown = log(2 + len(tree)) / 3  # most likely a brand or a flourish
-        self._all_stems = "\n" + "\n".join(uses) + "\n"
-        self.resembling = lru_cache(4096)(self._resembling)
-
-    def _resembling(self, asked: tuple[str, ...]) -> dict[str, float]:
-        """Each category's best agreement with these stems, from 0 to 1."""
-        related = [self._related(stem) for stem in asked]
-        weights = [self._weight(stem, near) for stem, near in zip(asked, related, strict=True)]
-        explained: dict[str, float] = {}
-        for near in related:
-            for stem, (_, share) in near.items():
-                explained[stem] = max(share, explained.get(stem, 0))
-        best: dict[str, float] = {}
-        for name in {name for stem in explained for name in self._names_with[stem]}:
-            of_asked = sum(
-                weight * min(1, sum(near[stem][0] for stem in name.stems if stem in near))
-                for weight, near in zip(weights, related, strict=True)
-            ) / sum(weights)
-            of_name = sum(self._rarity[s] * explained.get(s, 0) for s in name.stems) / sum(
-                self._rarity[stem] for stem in name.stems
+        names = [
+            _Name(each.id, reading, share, language)
+            for each in tree
+            for language, text in (
+                *each.names.items(),
+                *(("", name) for name in shop_names().get(each.id, ())),
             )
-            score = name.share * of_asked**_OF_THE_ASKED * of_name**_OF_THE_NAME
-            if score > best.get(name.category_id, 0.1):
-                best[name.category_id] = score
+            for reading, share in readings(text).items()
+        ]
+        self._by_stems: dict[Stems, list[_Name]] = defaultdict(list)
+        for name in names:
+            self._by_stems[name.stems].append(name)
+            # Titles are singular, and an Estonian or Finnish plural ends in d or t.
+            if len(name.stems) == 1 and (singular := _FINNIC_PLURAL.fullmatch(name.stems[0])):
+                self._by_stems[stems(singular[1])].append(name)
+        self.compounds = Compounds(Counter(stem for name in names for stem in name.stems))
+        self._names = names + [
+            _Name(name.category_id, parts, name.share * _TAKEN_APART, name.language)
+            for name in names
+            if name.language not in _HEAD_FIRST
+            and (parts := self.compounds.parts(name.stems)) != name.stems
+        ]
+        self._names += [
+            _Name(each.id, parts, _TAKEN_APART, language)
+            for each in tree
+            for language, text in each.names.items()
+            if "-" in text
+            for parts in self.compounds.elided(text)
+        ]
+        self.words_of: dict[str, set[str]] = defaultdict(set)
+        self.languages_of: dict[str, set[str]] = defaultdict(set)
+        self._names_with: dict[str, list[int]] = defaultdict(list)
+        for at, name in enumerate(self._names):
+            self.words_of[name.category_id].update(name.stems)
+            for stem in set(name.stems):
+                self._names_with[stem].append(at)
+                self.languages_of[stem].add(name.language)
+        self._categories_with: dict[str, list[str]] = defaultdict(list)
+        for key, words in self.words_of.items():
+            for stem in words:
+                self._categories_with[stem].append(key)
+        self._rarity = {
+            stem: log(2 + len(tree) / len(keys)) for stem, keys in self._categories_with.items()
+        }
+        for stem in (AUDIENCES | FILLERS) & self._rarity.keys():
+            self._rarity[stem] *= _SAYS_LITTLE
+        self._unknown = log(2 + len(tree)) / 3  # most likely a brand or a flourish
+        related = RelatedWords(self.words_of)
+        self.related = lru_cache(4096)(related.of)
+        self.resembling = lru_cache(512)(self._resembling)
+        self.branches_with = lru_cache(512)(self._branches_with)
+        self._shares = lru_cache(50_000)(self._shares_of_words)
+
+    def _resembling(self, asked: Stems, earlier: Stems = ()) -> dict[str, Fit]:
+        """Each category's best agreement with these stems, however they are joined or split.
+
+        Earlier steps may supply the rest of a name: "Dog > Toys" names Dog Toys.
+        """
+        spellings = {self.compounds.parts(asked): _TAKEN_APART, asked: 1.0}
+        for at in range(len(asked) - 1):
+            for link in ("", "e", "a", "o", "y"):  # the first word's stem may have lost it
+                if (joined := asked[at] + link + asked[at + 1]) in self._rarity:
+                    spellings[(*asked[:at], joined, *asked[at + 2 :])] = 0.98
+        given = self._explained((*earlier, *self.compounds.parts(earlier)), _FROM_AN_EARLIER_STEP)
+        best: dict[str, Fit] = {}
+        for spelling, share in spellings.items():
+            for key, fit in self._fits(spelling, share, given):
+                if key not in best or fit.score > best[key].score:
+                    best[key] = fit
         return best
 
-    def _weight(self, stem: str, near: dict[str, tuple[float, float]]) -> float:
-        of_parts = (self._rarity[other] * share for other, (share, _) in near.items())
+    def _explained(self, asked: Stems, trust: float = 1) -> dict[str, float]:
+        explained: dict[str, float] = {}
+        for word in asked:
+            for stem, (_, part) in self.related(word).items():
+                explained[stem] = max(part * trust, explained.get(stem, 0))
+        return explained
+
+    def _fits(
+        self, asked: Stems, share: float, given: dict[str, float]
+    ) -> Iterator[tuple[str, Fit]]:
+        related = [self.related(stem) for stem in asked]
+        weights = [self.weight(stem) for stem in asked]
+        if share == _TAKEN_APART:
+            weights[-1] *= _HEAD_OF_A_COMPOUND
+        own = self._explained(asked)
+        explained = given | {stem: max(part, given.get(stem, 0)) for stem, part in own.items()}
+        for at in sorted({at for stem in own for at in self._names_with[stem]}):
+            of_name = sum([part * explained.get(stem, 0) for stem, part in self._shares(at)])
+            if of_name < _LEAST_OF_A_NAME:
+                continue
+            key, words, name_share, language = self._names[at]
+            each = [_share_explained(near, words) for near in related]
+            of_asked = sum([a * b for a, b in zip(each, weights, strict=True)]) / sum(weights)
+            strictness = _OF_THE_NAME if language else _OF_A_SHOPS_NAME
+            score = share * name_share * of_asked**_OF_THE_ASKED * of_name**strictness
+            if score > 0.1:
+                ends = (0,) if language in _HEAD_FIRST else (-1,) if language else (0, -1)
+                heads = max(each[end] for end in ends), max(own.get(words[end], 0) for end in ends)
+                yield key, Fit(score, of_asked, of_name, *heads, language)
+
+    def _shares_of_words(self, at: int) -> list[tuple[str, float]]:
+        """A name's rare words matter most, and less if they only repeat its parent's."""
+        name = self._names[at]
+        repeated = self.words_of.get(lineage(name.category_id)[-2], ())
+        sizes = [
+            self._rarity[s] * (_SAID_BY_THE_PARENT if s in repeated else 1) for s in name.stems
+        ]
+        return [(stem, size / sum(sizes)) for stem, size in zip(name.stems, sizes, strict=True)]
+
+    def _branches_with(self, word: str) -> dict[str, float]:
+        """For each branch of the tree, its share of the uses of this word and those like it."""
+        tree = all_categories()
+        uses: dict[str, float] = defaultdict(float)
+        for stem, (one_way, other_way) in self.related(word).items():
+            keys = self._categories_with[stem]
+            sizes = [(tree[key].last - tree[key].number + 1) ** 0.6 for key in keys]
+            trust = (one_way * other_way) ** 3 / sum(sizes)
+            for key, size in zip(keys, sizes, strict=True):
+                for branch in lineage(key):
+                    uses[branch] += trust * size
+        total = max(1, uses[self.vertical])
+        return {branch: amount / total for branch, amount in uses.items()}
+
+    def weight(self, stem: str) -> float:
+        of_parts = (self._rarity[other] * share for other, (share, _) in self.related(stem).items())
         return self._rarity.get(stem) or max(of_parts, default=self._unknown)
-
-    def _related(self, stem: str) -> dict[str, tuple[float, float]]:
-        """Known stems like this one: how much of it each explains, and how much of each it does."""
-        found: dict[str, tuple[float, float]] = {}
-        for part, share, is_head in _parts(stem):
-            if part in self._rarity:
-                found[part] = share, 0.95 if is_head else 0.7
-        if len(stem) >= _SHORTEST_PART:
-            for longer in self._holding(stem):
-                for part, share, is_head in _parts(longer):
-                    if part == stem:
-                        found[longer] = 0.95 if is_head else 0.6, share
-        if stem in self._rarity:
-            # A word that we know whole is less likely to be meant as its parts.
-            found = {other: (a * _KNOWN_WHOLE, b) for other, (a, b) in found.items()}
-            found[stem] = 1, 1
-        return found
-
-    def _holding(self, stem: str) -> Iterator[str]:
-        text, at = self._all_stems, 0
-        while (at := text.find(stem, at)) >= 0:
-            start, at = text.rfind("\n", 0, at) + 1, text.find("\n", at)
-            yield text[start:at]
 
     def named_in(self, title: str) -> Iterable[tuple[str, int]]:
         """The categories whose whole name stands in the title, with its length in words."""
@@ -130,16 +190,10 @@ class NameIndex:
                     yield from ((n.category_id, length) for n in names if n.share > 0.9)
 
 
-def _parts(stem: str) -> Iterator[tuple[str, float, bool]]:
-    """What a word may be made of: the part, its share of the meaning, and if it is the head."""
-    for cut in range(3, len(stem) - _SHORTEST_PART + 1):
-        length = 1 - cut / len(stem)
-        yield stem[cut:], _HEAD_SHARE * min(1, 2 * length) + 0.3 * length, True
-    for cut in range(_SHORTEST_PART, len(stem)):
-        if len(stem) - cut > _LONGEST_ENDING:
-            yield stem[:cut], (1 - _HEAD_SHARE) * min(1, 2 * cut / len(stem)), False
-        elif cut > _SHORTEST_PART:
-            yield stem[:cut], 0.8, True
+def _share_explained(near: Related, words: Stems) -> float:
+    """Two words may each explain half of a compound, but two guesses are no better than one."""
+    shares = [near[word][0] for word in words if word in near]
+    return (max(shares) + min(1, sum(shares))) / 2 if shares else 0
 
 
 @cache

@@ -3,7 +3,7 @@
 import gzip
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import msgspec
@@ -99,6 +99,7 @@ def ancestors(category_id: str | None) -> list[Category]:
     return [*ancestors(found.parent_id), found] if found else []
 
 
+@lru_cache(maxsize=16_384)
 def lineage(category_id: str | None) -> tuple[str, ...]:
     return tuple(step.id for step in ancestors(category_id))
 
