@@ -83,12 +83,13 @@ class Clustering:
                 chosen.append(index)
         return chosen
 
-    def add_scores(self, scored: Iterable[tuple[float, int, int]]) -> None:
+    def add_scores(self, scored: Iterable[tuple[float, int, int]], weight: int = 1) -> None:
+        """Each pair of records counts as `weight` pairs."""
         clusters = [self.of_group[record.group] for record in self._records]
         for pair in scored:
             a, b = clusters[pair[1]], clusters[pair[2]]
             if a is not b:
-                _add_link(a, b, Link(pair[0], 1, pair))
+                _add_link(a, b, Link(weight * pair[0], weight, pair))
 
     def join(self, a: Cluster, b: Cluster) -> list[Cluster]:
         """Move `b` into `a`, and return the clusters whose link to `a` has grown."""

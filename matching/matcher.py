@@ -35,7 +35,7 @@ def match_titles(
     model = model or shipped_model()
     matching.score(matching.members, model, frequencies)
     matching.join(threshold)
-    matching.score(matching.sample_of_large(), model, frequencies)
+    matching.score(matching.sample_of_large(), model, frequencies, weight=(LARGE // _SAMPLED) ** 2)
     matching.join(threshold)
     return Verdicts(matching.joins, matching.reviews(threshold))
 
@@ -83,11 +83,13 @@ class Matching:
             return record
         return record._replace(group=cluster.group, gtin=gtin)
 
-    def score(self, chosen: list[int], model: Model, frequencies: Frequencies | None) -> None:
+    def score(
+        self, chosen: list[int], model: Model, frequencies: Frequencies | None, weight: int = 1
+    ) -> None:
         records = list(map(self.as_clustered, chosen))
         if len(records) > 1 and (shortlist := Comparison(records, frequencies).scored(model)):
             a, b = ([chosen[i] for i in side.tolist()] for side in (shortlist.a, shortlist.b))
-            self.clustering.add_scores(zip(shortlist.scores.tolist(), a, b, strict=True))
+            self.clustering.add_scores(zip(shortlist.scores.tolist(), a, b, strict=True), weight)
 
     def join(self, threshold: float) -> None:
         for affinity, a, b in self.clustering.join_best_first(threshold, self._must_not_join):

@@ -67,7 +67,7 @@ class Network:
         random: np.random.Generator,
         steps: int,
         rate: float = 0.004,
-        decay: float = 0.9,
+        decay: float = 0.7,
         noise: float = 0.15,
     ) -> "Network":
         """A copy after `steps` of AdamW on the log loss. Rows are drawn by their weights."""

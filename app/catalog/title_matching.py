@@ -9,6 +9,7 @@ from itertools import product
 from app.catalog.match_plan import Group, Plan
 from app.catalog.title_matching_records import WorkingSet
 from app.catalog.title_matching_retrieval import working_sets
+from app.errors import Refusal
 from app.runtime import Runtime
 
 
@@ -35,11 +36,15 @@ def _match(runtime: Runtime, plan: Plan, working: WorkingSet) -> None:
     # These load NumPy and SciPy, which an import that identifiers settle does not need.
     from app.catalog.title_matching_model import model_for
     from matching.matcher import match_titles
+    from matching.network import UnusableModel
 
-    model = model_for(runtime, working)
-    verdicts = match_titles(
-        working.records, _kept_apart(working.groups), working.frequencies, model
-    )
+    apart = _kept_apart(working.groups)
+    try:
+        model = model_for(runtime, working)
+        verdicts = match_titles(working.records, apart, working.frequencies, model)
+    except UnusableModel as problem:
+        path = runtime.settings.matching_model
+        raise Refusal(f"Cannot match with PRICEFOLD_MATCHING_MODEL={path}. {problem}") from problem
     members = working.members
     for join in verdicts.joins:
         plan.join(members[join.record], members[join.other], "title", join.explanation)

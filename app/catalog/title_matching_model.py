@@ -10,10 +10,8 @@ from sqlalchemy import Connection, func, insert, select, update
 from app.catalog.tables import decisions, offers
 from app.catalog.title_matching_records import WorkingSet
 from app.catalog.title_matching_tables import matching_refits
-from app.errors import Refusal
 from app.runtime import Runtime
 from matching.model import SHIPPED_MODEL, Model
-from matching.network import UnusableModel
 from matching.records import Record
 from matching.training.refitting import FEWEST_MATCHES, Refit, refit
 
@@ -29,12 +27,8 @@ class _Base(NamedTuple):
 
 
 def _base(runtime: Runtime) -> _Base:
-    path = runtime.settings.matching_model or SHIPPED_MODEL
-    content = path.read_bytes()
-    try:
-        return _Base(_parsed(content), xxhash.xxh3_64_hexdigest(content))
-    except UnusableModel as problem:
-        raise Refusal(f"Cannot match with {path}. {problem}") from problem
+    content = (runtime.settings.matching_model or SHIPPED_MODEL).read_bytes()
+    return _Base(_parsed(content), xxhash.xxh3_64_hexdigest(content))
 
 
 def current_model(runtime: Runtime) -> Model:

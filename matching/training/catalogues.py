@@ -26,6 +26,10 @@ class Shape(NamedTuple):
     shops: int = 0  # deal the offers out to this many shops instead of their own
     priced: bool = False
     size: int = _LARGEST
+    popular: float = (
+        0  # the share of products that dozens of shops sell, copying each other's titles
+    )
+    settled: float = 0  # the share of offers that are on a listing already
 
 
 _SHAPES = (
@@ -38,8 +42,11 @@ _SHAPES = (
     Shape(shops=2, priced=True),
     Shape(shops=2, lone=0.5),
     Shape(shops=3, priced=True),
-    Shape(shops=5, kept=0.8),
-    Shape(shops=100),
+    Shape(shops=5, kept=0.8, settled=0.5),
+    Shape(shops=100, settled=0.6),
+    Shape(shops=100, settled=0.4, kept=0.7, lone=0.2),
+    Shape(shops=100, popular=0.01, size=3000),
+    *(Shape(shops=100, popular=0.3, size=size) for size in (20, 60, 200)),
     Shape(shops=100, lone=0.5, priced=True),
     *(Shape(shops=2, lone=lone, size=size) for lone in (0.3, 0.7) for size in (60, 300)),
 )
@@ -91,6 +98,13 @@ def _catalogue(products: list[list[Record]], shape: Shape, random: Random) -> li
         random.shuffle(offers)
         if random.random() < shape.lone:
             offers = offers[:1]
+        if random.random() < shape.popular and offers:
+            offers = random.choices(offers, k=random.randint(12, 100))
+        if settled := [offer.group for offer in offers if random.random() < shape.settled]:
+            offers = [
+                o._replace(group=settled[0], is_new=False) if o.group in settled else o
+                for o in offers
+            ]
         if shape.shops:
             shops = random.sample(range(shape.shops), min(shape.shops, len(offers)))
             offers = [o._replace(merchant=shop) for o, shop in zip(offers, shops, strict=False)]

@@ -9,6 +9,7 @@ import numpy as np
 from matching.comparison import Comparison
 from matching.model import Model
 from matching.network import Inputs, Network
+from matching.records import Record
 from matching.training.catalogues import catalogues
 from matching.training.invented_shops import invented_set
 from matching.training.labelled_sets import UNKNOWN, LabelledSet
@@ -28,7 +29,12 @@ Fit = Callable[[int, Inputs, np.ndarray, np.ndarray], Network]
 class Lesson:
     """One catalogue's candidate pairs. `labels` answers for pairs of the records' groups."""
 
-    def __init__(self, name: str, comparison: Comparison, labels: Labels) -> None:
+    def __init__(self, name: str, records: list[Record], labels: Labels) -> None:
+        self._source = np.array([record.group for record in records])
+        # Copies of one offer name the same source, yet only old records share a listing.
+        comparison = Comparison(
+            [r._replace(group=-1 - n) if r.is_new else r for n, r in enumerate(records)]
+        )
         self.name = name
         self.weight = _SMALL_WEIGHT if len(comparison.group) <= _SMALL else 1
         self.comparison = comparison
@@ -36,21 +42,22 @@ class Lesson:
         self._labels = labels
 
     def labels(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return self._labels(self.comparison.group[a], self.comparison.group[b])
+        group = self.comparison.group
+        labels = self._labels(self._source[a], self._source[b])
+        return np.where(group[a] == group[b], np.float32(UNKNOWN), labels)
 
 
 def lessons_from(labelled: LabelledSet, seed: int = 0) -> list[Lesson]:
     random = Random(f"{labelled.name} {seed}")
     return [
-        Lesson(labelled.name, Comparison(records), labelled.labels)
-        for records in catalogues(labelled, random)
+        Lesson(labelled.name, records, labelled.labels) for records in catalogues(labelled, random)
     ]
 
 
 def invented_lessons(seed: int = 0) -> list[Lesson]:
     random = Random(seed)
     return [
-        Lesson(labelled.name, Comparison(records), labelled.labels)
+        Lesson(labelled.name, records, labelled.labels)
         for labelled in (invented_set(random) for _ in range(_INVENTED_TRADES))
         for records in catalogues(labelled, random, few=True)
     ]

@@ -28,7 +28,10 @@ class LabelledSet:
         """1, 0 or UNKNOWN for each pair of positions."""
         if self.pairs is not None:
             pairs = zip(np.minimum(a, b).tolist(), np.maximum(a, b).tolist(), strict=True)
-            return np.array([self.pairs.get(pair, UNKNOWN) for pair in pairs], np.float32)
+            return np.array(
+                [self.pairs.get(pair, 1 if pair[0] == pair[1] else UNKNOWN) for pair in pairs],
+                np.float32,
+            )
         same = self.product[a] == self.product[b]
         return np.where(same & (self.variant[a] != self.variant[b]), UNKNOWN, same).astype(
             np.float32
@@ -46,6 +49,8 @@ def read_labelled_set(path: Path) -> LabelledSet:
     content = path.read_bytes()
     stored = json.loads(gzip.decompress(content) if path.suffix == ".gz" else content)
     offers = stored["offers"]
+    if not offers:
+        raise ValueError("it has no offers")
     records = [
         Record(
             offer["title"],

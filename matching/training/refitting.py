@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from matching.comparison import Comparison
 from matching.matcher import THRESHOLD
 from matching.model import Model
 from matching.network import Inputs, Network
@@ -63,8 +62,8 @@ def refit(
     """
     records = records[:_MOST_RECORDS]
     answers = _Answers(records, decided)
-    blind = [record._replace(group=i, gtin=None) for i, record in enumerate(records)]
-    lesson = Lesson("catalogue", Comparison(blind), answers.labels)
+    blind = [record._replace(group=i, gtin=None, is_new=True) for i, record in enumerate(records)]
+    lesson = Lesson("catalogue", blind, answers.labels)
     learnable, aside = (
         sum((answers.labels(pairs.a, pairs.b, aside) == 1).sum() for pairs in lesson.candidates)
         for aside in (False, True)
