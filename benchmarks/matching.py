@@ -81,7 +81,11 @@ def _new_offers_into(size: int) -> tuple[float, float, float]:
         with runtime.db.reading() as connection:
             newest = select(offers.c.external_id, offers.c.listing_id).order_by(offers.c.id.desc())
             placed = connection.execute(newest.limit(len(items))).all()
-    return seconds, megabytes, sum(int(own) == listing for own, listing in placed) / len(rows)
+    return (
+        seconds,
+        megabytes,
+        sum(int(own) == listing <= size for own, listing in placed) / len(rows),
+    )
 
 
 def _reworded(title: str, catalogue: Catalogue) -> str:

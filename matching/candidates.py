@@ -5,11 +5,12 @@ from scipy.sparse import csr_array
 
 from matching.overlap import Keys, Overlap, gathered
 from matching.title_table import hashes, run_starts
+from matching.two_cores import on_two_cores
 
 NEAREST = 10
 _SHORTLIST = 24
 _POSTINGS = 400  # a title looks up its rarest keys until they list this many titles
-_BLOCK = 4096
+_BLOCK = 2500
 _CODE_START = 6
 
 
@@ -26,15 +27,17 @@ def candidate_pairs(
     found = [np.empty(0, np.int64)]
     reached = np.zeros(size, bool)
 
+    def nearest(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rough = (queries[block] @ postings).tocoo()
+        own, other = block[rough.row], rough.col.astype(np.int64)
+        apart = seller[own] != seller[other]
+        own, other = _best(own[apart], other[apart], rough.data[apart], _SHORTLIST)
+        cosine = vectors[own].multiply(vectors[other]).sum(axis=1)
+        return _best(own, other, cosine, NEAREST)
+
     def look_up(rows: np.ndarray) -> None:
-        for start in range(0, len(rows), _BLOCK):
-            block = rows[start : start + _BLOCK]
-            rough = (queries[block] @ postings).tocoo()
-            own, other = block[rough.row], rough.col.astype(np.int64)
-            apart = seller[own] != seller[other]
-            own, other = _best(own[apart], other[apart], rough.data[apart], _SHORTLIST)
-            cosine = vectors[own].multiply(vectors[other]).sum(axis=1)
-            own, other = _best(own, other, cosine, NEAREST)
+        blocks = np.split(rows, range(_BLOCK, len(rows), _BLOCK))
+        for own, other in on_two_cores(nearest, blocks if len(rows) else []):
             reached[other] = True
             found.append(np.minimum(own, other) * size + np.maximum(own, other))
 

@@ -13,6 +13,7 @@ from matching.network import Inputs, Network
 from matching.overlap import Overlap
 from matching.records import Frequencies, Record
 from matching.title_table import TitleTable, numbered
+from matching.two_cores import on_two_cores
 
 _PLAUSIBLE = 0.005
 _BLOCK = 16384
@@ -48,10 +49,12 @@ class Comparison:
 
     def candidates(self) -> Iterator[Pairs]:
         """In blocks, so that only the plausible pairs' features are ever held together."""
-        for start in range(0, len(self._a), _BLOCK):
-            a, b = self._a[start : start + _BLOCK], self._b[start : start + _BLOCK]
-            columns, found_in_b, found_in_a = self.features.compare(a, b)
-            yield Pairs(a, b, Inputs.of(columns), found_in_b, found_in_a)
+        return on_two_cores(self._block, range(0, len(self._a), _BLOCK))
+
+    def _block(self, start: int) -> Pairs:
+        a, b = self._a[start : start + _BLOCK], self._b[start : start + _BLOCK]
+        columns, found_in_b, found_in_a = self.features.compare(a, b)
+        return Pairs(a, b, Inputs.of(columns), found_in_b, found_in_a)
 
     def shortlist(self, candidates: Iterable[Pairs], network: Network) -> "Shortlist | None":
         """The pairs that the first network finds plausible, if there are any."""

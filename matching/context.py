@@ -4,8 +4,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from matching.features import Columns, PairFeatures, mass, peak, share
+from matching.two_cores import on_two_cores
 
 _CONFIDENT = 0.5
+_WORTH_TWO_CORES = 20_000
 
 
 class Neighbourhood:
@@ -32,17 +34,24 @@ class Neighbourhood:
 
     def columns(self, scores: np.ndarray) -> Columns:
         score = np.tile(scores, 2)
-        odds = log_odds(score)
-        sides = self._rivals(score, odds) | self._neighbours(score) | self._telling_words(score)
-        sides |= self._overlap_of_shops(score) | self._reliability(score)
-        sides |= self._habits(score)
         columns = {"odds": log_odds(scores), "score": scores} | self._assignment(score)
-        for name, values in sides.items():
-            columns[f"a_{name}"], columns[f"b_{name}"] = np.split(values, 2)
+        views = (
+            self._rivals,
+            self._neighbours,
+            self._telling_words,
+            self._overlap_of_shops,
+            self._reliability,
+            self._habits,
+        )
+        each = on_two_cores if len(score) > _WORTH_TWO_CORES else map
+        for sides in each(lambda view: view(score), views):
+            for name, values in sides.items():
+                columns[f"a_{name}"], columns[f"b_{name}"] = np.split(values, 2)
         return columns
 
-    def _rivals(self, score: np.ndarray, odds: np.ndarray) -> Columns:
+    def _rivals(self, score: np.ndarray) -> Columns:
         """A shop sells a product once, so its other offers compete with this one."""
+        odds = log_odds(score)
         rival = _best_other(self._contest, score)
         anyone = _best_other(self._own, score)
         rival_of_other = np.roll(rival, len(rival) // 2)
