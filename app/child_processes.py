@@ -1,5 +1,6 @@
-"""What every child process of ours does first."""
+"""How our processes are set up, and how many can run side by side."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -18,7 +19,13 @@ def exit_with_parent() -> None:
         threading.Thread(target=watch, args=(parent,), daemon=True).start()
 
 
+def collect_garbage_seldom() -> None:
+    """Bulk work makes many objects and few cycles, so Python's usual pace only walks them."""
+    gc.set_threshold(100_000)
+
+
 def become_worker() -> None:
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
     exit_with_parent()
 

@@ -37,6 +37,8 @@ from feeds.report import Report
 # A removal is held when more than half of at least this many offers are missing.
 HOLD_FROM_OFFERS = 20
 
+_SPOOLED_IN_MEMORY = 4_000_000
+
 # These stand in a page's fingerprints for items that made no offer.
 _INVALID, _REPEATED = -1, -2
 
@@ -90,7 +92,8 @@ class Snapshot:
 
     def __enter__(self) -> Self:
         # Beside the database: the system's temporary folder is often held in memory.
-        spool = tempfile.TemporaryFile(dir=self._runtime.settings.data_dir)
+        folder = str(self._runtime.settings.data_dir)
+        spool = tempfile.SpooledTemporaryFile(_SPOOLED_IN_MEMORY, dir=folder)
         self._spool = self._cleanup.enter_context(spool)
         self._cleanup.callback(self._checkers.close)
         return self

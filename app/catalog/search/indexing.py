@@ -26,7 +26,7 @@ from app.errors import Refusal
 from app.runtime import Runtime
 
 _log = logging.getLogger(__name__)
-_DISK_FAULT = re.compile("io::Error|os error|IO error")  # tantivy raises ValueError for all faults
+_DISK_FAULT = re.compile("io::Error|os error|IO ?error", re.IGNORECASE)  # all are ValueErrors
 _PAGE = 2000
 _LISTINGS_A_COMMIT = 80_000
 _WRITER_BYTES = 48_000_000
