@@ -1,5 +1,6 @@
 """How our processes are set up, and how many can run side by side."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -19,13 +20,16 @@ def exit_with_parent() -> None:
         threading.Thread(target=watch, args=(parent,), daemon=True).start()
 
 
-def collect_garbage_seldom() -> None:
-    """Bulk work makes many objects and few cycles, so Python's usual pace only walks them."""
+def tune_for_bulk_work() -> None:
+    # It makes many objects and few cycles, so Python's usual pace of collecting only walks them.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # The matcher shares out its own work, and BLAS's waiting threads would spin on its cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def become_worker() -> None:
-    collect_garbage_seldom()
+    tune_for_bulk_work()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
     exit_with_parent()
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 _BATCH = 512
 
@@ -57,7 +56,7 @@ class Network:
         weights = self.hidden * self.scale[:, None]
         units = inputs.values @ weights
         units += self.hidden_bias - self.centre @ weights
-        return expit(np.maximum(units, 0, out=units) @ self.output + self.output_bias)
+        return _logistic(np.maximum(units, 0, out=units) @ self.output + self.output_bias)
 
     def fitted(
         self,
@@ -84,7 +83,7 @@ class Network:
         for step, rows in enumerate(random.permutation(draws).reshape(steps, _BATCH), 1):
             x = (inputs.values[rows] - self.centre) * shown[random.integers(7 * _BATCH) :][:_BATCH]
             units = np.maximum(x @ hidden + hidden_bias, 0)
-            error = (expit(units @ output + output_bias) - labels[rows]) / _BATCH
+            error = (_logistic(units @ output + output_bias) - labels[rows]) / _BATCH
             back = np.outer(error, output) * (units > 0)
             gradients = (x.T @ back, back.sum(axis=0), error @ units, error.sum())
             pace = rate * min(step / 50, 1 - step / (steps + 1))
@@ -95,3 +94,8 @@ class Network:
             hidden *= 1 - pace * decay
             output *= 1 - pace * decay
         return Network(self.features, self.centre, self.scale, *learned)
+
+
+def _logistic(values: np.ndarray) -> np.ndarray:
+    """SciPy has this, in a module that takes a tenth of a second to import."""
+    return 1 / (1 + np.exp(-np.maximum(values, -80)))

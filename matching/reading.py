@@ -3,8 +3,8 @@
 from itertools import chain
 
 from matching.records import Record
-from matching.terms import has_digit, runs, terms, tokens
-from matching.traits import traits_of
+from matching.terms import has_digit, runs, tokens
+from matching.traits import read_title
 
 _SHORTEST_CODE = 4
 _SHORTEST_SURE_CODE = 6
@@ -15,8 +15,7 @@ class Reading:
 
     def __init__(self, record: Record) -> None:
         self.record = record
-        self.terms = terms(record.title)
-        self.traits = traits_of(self.terms)
+        self.terms, self.traits = read_title(record.title)
         self.brand = tokens(record.brand) if record.brand else []
         self.mpn = "".join(tokens(record.mpn)) if record.mpn else ""
         self.text = "".join(tokens(record.title)) + " " + self.mpn

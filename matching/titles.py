@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from matching.terms import terms
+from matching.traits import read_title
 
 _COMFORTABLE_LENGTH = 80
 _SALES_TALK = re.compile(r"[!*€$£|]|\d ?% ?off|\.\.\.|…", re.IGNORECASE)
@@ -18,7 +18,7 @@ def best_title(titles: Iterable[str]) -> str:
     votes = Counter(titles)
     if len(votes) == 1:
         return next(iter(votes))
-    terms_of = {title: set(terms(title)) for title in votes}
+    terms_of = {title: set(read_title(title)[0]) for title in votes}
     support = Counter(term for title in votes.elements() for term in terms_of[title])
     total = votes.total()
 

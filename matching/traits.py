@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from matching.colours import COLOUR_OF
 from matching.terms import is_number
+from matching.terms import terms as terms_of
 from matching.units import measure_of
 
 _SIZE_WORDS = frozenset(
@@ -37,6 +39,13 @@ class Traits:
     size: str | None = None  # of clothes and shoes
     sides: tuple[int, ...] = ()  # a width and a length with no unit
     rest: list[str] = field(default_factory=list)  # the terms that say none of the above
+
+
+@lru_cache(maxsize=20_000)
+def read_title(title: str) -> tuple[list[str], Traits]:
+    """Its terms and traits, which callers must not change: an import asks for them twice."""
+    title_terms = terms_of(title)
+    return title_terms, traits_of(title_terms)
 
 
 def traits_of(terms: list[str]) -> Traits:

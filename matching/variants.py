@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from matching.terms import has_digit, pieces, terms
-from matching.traits import traits_of
+from matching.terms import has_digit, pieces
+from matching.traits import read_title
 from matching.units import measure_label
 
 _CAPACITY_UNITS = ("gb", "mb", "mah")
@@ -35,7 +35,7 @@ class Quantity(NamedTuple):
 
 def family_key(title: str, brand: str | None = None) -> str | None:
     """What the listings of one family have in common, or None if the title says too little."""
-    traits = traits_of(terms(title))
+    _, traits = read_title(title)
     words = set(chain.from_iterable(map(pieces, traits.rest)))
     if traits.colours:
         words -= _SHADES
@@ -51,11 +51,11 @@ def family_key(title: str, brand: str | None = None) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _brand_words(brand: str) -> frozenset[str]:
-    return frozenset(chain.from_iterable(map(pieces, traits_of(terms(brand)).rest)))
+    return frozenset(chain.from_iterable(map(pieces, read_title(brand)[1].rest)))
 
 
 def variant_of(title: str) -> Variant:
-    traits = traits_of(terms(title))
+    _, traits = read_title(title)
 
     def labels(units: tuple[str, ...], between: str) -> str | None:
         stated = ((x, unit) for unit in units for x in traits.amounts.get(unit, ()))
@@ -78,7 +78,7 @@ def quantity_of(title: str) -> Quantity | None:
     A title cannot tell contents from capacity ("washing machine 9 kg"), so callers show a unit
     price only for goods that are sold by quantity.
     """
-    traits = traits_of(terms(title))
+    _, traits = read_title(title)
     pack = traits.pack or 1
     if traits.each and traits.each[1] in ("g", "ml", "pcs"):
         return _quantity(traits.each[0], pack, traits.each[1])

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, Table, func, select, update
+from sqlalchemy import Connection, Table, func, literal_column, select, update
 
 from app.catalog.tables import catalog_state, listings
 from app.database.bulk import among
 from app.database.connection import Database
+from app.database.prepared import Prepared
 from app.runtime import Runtime
 
 # Rows in one transaction: few enough that another writer waits well under a second.
@@ -41,17 +42,16 @@ def writing(runtime: Runtime) -> Iterator[CatalogWrite]:
     Raising the revision takes the lock, so revisions commit in order and a reader that follows
     `listings.revision` misses nothing.
     """
-    raise_revision = (
-        runtime.db.upsert(catalog_state)
-        .values(id=1, revision=1)
-        .on_conflict_do_update(
-            index_elements=["id"], set_={"revision": catalog_state.c.revision + 1}
-        )
-        .returning(catalog_state.c.revision)
-    )
     with runtime.db.writing() as connection:
-        revision = connection.execute(raise_revision).scalar_one()
+        ((revision,),) = runtime.shared(_raise_revision).run(connection, id=1, revision=1)
         yield CatalogWrite(runtime.db, connection, revision, runtime.now())
+
+
+def _raise_revision(runtime: Runtime) -> Prepared:
+    raised = {"revision": catalog_state.c.revision + literal_column("1")}
+    first = runtime.db.upsert(catalog_state)
+    either = first.on_conflict_do_update(index_elements=["id"], set_=raised)
+    return Prepared(either.returning(catalog_state.c.revision))
 
 
 def current_revision(connection: Connection) -> int:

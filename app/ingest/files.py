@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row, insert, select
+from sqlalchemy import Connection, Row, bindparam, insert, select
 
 from app.catalog.offer_writing import Counts
 from app.catalog.progress import Progress, unwatched
@@ -26,6 +26,13 @@ from feeds.reading import open_page
 from feeds.report import Report
 
 _SLUG_IN_ENVELOPE = re.compile(rb'(?:"slug"\s*:\s*"|<slug>\s*)([\w.-]+)["<\s]')
+_FILE_FEED = (
+    select(feeds)
+    .join(merchants)
+    .where(merchants.c.slug == bindparam("slug"), feeds.c.vertical == bindparam("vertical"))
+    .where(feeds.c.url.is_(None))
+)
+_ADD_FEED = insert(feeds).returning(feeds)
 
 
 @dataclass
@@ -127,9 +134,8 @@ def _import_snapshot(
 
 
 def _find_file_feed(connection: Connection, envelope: Envelope) -> Row[Any] | None:
-    query = select(feeds).join(merchants).where(merchants.c.slug == envelope.merchant_slug)
-    ours = query.where(feeds.c.url.is_(None), feeds.c.vertical == envelope.vertical)
-    return connection.execute(ours).first()
+    names = {"slug": envelope.merchant_slug, "vertical": envelope.vertical}
+    return connection.execute(_FILE_FEED, names).first()
 
 
 def _add_file_feed(runtime: Runtime, envelope: Envelope) -> Row[Any]:
@@ -144,4 +150,4 @@ def _add_file_feed(runtime: Runtime, envelope: Envelope) -> Row[Any]:
         values = {"merchant_id": merchant_id, "vertical": envelope.vertical, "created_at": now}
         # A new merchant's offers are indexed as they are matched: there is nothing to bring along.
         values["indexed_as_shown"] = None if known else True
-        return connection.execute(insert(feeds).values(values).returning(feeds)).one()
+        return connection.execute(_ADD_FEED, values).one()

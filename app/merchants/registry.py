@@ -4,16 +4,18 @@ import re
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, insert, select
+from sqlalchemy import Connection, Row, bindparam, insert, select
 
 from app.errors import Refusal
 from app.merchants.tables import merchants
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
+_BY_SLUG = select(merchants).where(merchants.c.slug == bindparam("slug"))
+_ADD = insert(merchants).returning(merchants.c.id)
 
 
 def find_merchant(connection: Connection, slug: str) -> Row[Any] | None:
-    return connection.execute(select(merchants).where(merchants.c.slug == slug)).first()
+    return connection.execute(_BY_SLUG, {"slug": slug}).first()
 
 
 def require_merchant(connection: Connection, slug: str) -> Row[Any]:
@@ -37,5 +39,5 @@ def add_merchant(
     if find_merchant(connection, slug):
         raise Refusal(f"The slug {slug!r} is taken.")
     values = {"slug": slug, "name": name, "email": email, "status": status, "created_at": now}
-    added = connection.execute(insert(merchants).values(values).returning(merchants.c.id))
+    added = connection.execute(_ADD, values)
     return added.scalar_one()

@@ -11,7 +11,7 @@ from app.runtime import Runtime, open_runtime
 from app.settings import Settings
 
 # Starting the process costs about as much as indexing this many listings.
-_WORTH_A_PROCESS = 25_000
+_WORTH_A_PROCESS = 15_000
 _SECONDS_BETWEEN_LOOKS = 0.1
 
 
