@@ -25,6 +25,7 @@ _NUMBER = re.compile(r"[0-9]{1,7}(?:\.[0-9]{1,4})?")
 _NUMBER_AND_WORD = re.compile(rf"({_NUMBER.pattern})(?:er)?-?([^\W\d_]+)")
 _PIECE = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?")
 _LONGEST_CODE_PREFIX = 4
+_REMEMBERED = 20_000  # enough for the words of a language; most codes are seen only once
 # Most codes, such as kgn39vlea and sm-921b, can be no amount and so skip the other rules.
 _PLAIN_CODE = re.compile(r"[a-z]+[0-9][a-z0-9]*|[a-z]{1,4}-[0-9]+[a-wyz]?")
 
@@ -53,7 +54,7 @@ def _split_hyphenated(word: str) -> list[str]:
     return ["".join(parts)]
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=_REMEMBERED)
 def _tokens(chunk: str) -> tuple[str, ...]:
     """The tokens of text that holds no space. A number and its unit are still two tokens."""
     chunk = fold(chunk)
@@ -96,7 +97,7 @@ def _share_unit(found: list[str], unit: str) -> None:
         at -= 2
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=_REMEMBERED)
 def pieces(term: str) -> tuple[str, ...]:
     """A code's runs of letters and digits: wh1000xm5 gives wh, 1000, xm, 5, and "+" gives plus.
 
@@ -105,7 +106,7 @@ def pieces(term: str) -> tuple[str, ...]:
     return (term,) if term[0].isdigit() and measure_of(term) else runs(term)
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=_REMEMBERED)
 def runs(token: str) -> tuple[str, ...]:
     if token.isalpha():
         return (token,)

@@ -65,7 +65,7 @@ def measure_term(number: str, spelling: str) -> str:
     return _plain(amount) + base
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=8192)
 def measure_of(term: str) -> tuple[float, str] | None:
     """The amount and base unit of a term such as "1500ml", or None for any other term."""
     found = _MEASURE.fullmatch(term)

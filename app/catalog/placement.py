@@ -1,5 +1,6 @@
 """Gives every due offer its listing: people's decisions, then identifiers, then titles."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -21,7 +22,7 @@ from app.merchants.tables import APPROVED, merchants
 from app.runtime import Runtime
 
 # Offers planned together. More gives the title matcher more context, and takes more memory.
-ROUND_OFFERS = 40_000
+ROUND_OFFERS = 30_000
 
 
 def match_due_offers(runtime: Runtime, progress: Progress = unwatched) -> int:
@@ -31,7 +32,9 @@ def match_due_offers(runtime: Runtime, progress: Progress = unwatched) -> int:
     )
     is_due = offers.c.match_due_at.is_not(None)
     with runtime.db.reading() as connection:
-        due_ids = sorted(connection.scalars(select(offers.c.id).where(is_due, approved)))
+        due_ids = array(
+            "q", sorted(connection.scalars(select(offers.c.id).where(is_due, approved)))
+        )
     with indexing_alongside(runtime, len(due_ids)):
         for number, round_ids in enumerate(batched(due_ids, ROUND_OFFERS)):
             progress("Matching", number * ROUND_OFFERS, len(due_ids))

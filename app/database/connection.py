@@ -20,7 +20,8 @@ _PRAGMAS = (
     _USUAL_SYNCING,
     "foreign_keys = ON",
     "secure_delete = FAST",
-    "cache_size = -32000",
+    "cache_size = -12000",
+    "mmap_size = 2000000000",  # reads then share the system's cache, with no call for each page
     "journal_size_limit = 67108864",
 )
 

@@ -156,6 +156,7 @@ class Snapshot:
         back = [name for name in last.held | last.unconfirmed if name in seen]
         mass_removal = len(last) >= HOLD_FROM_OFFERS and 2 * len(absent) > len(last)
         self._seen, last.current = FirstSeen(), {}  # the writing needs their memory
+        del seen
 
         self._write(
             OfferWriter(

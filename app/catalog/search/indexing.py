@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 _DISK_FAULT = re.compile("io::Error|os error|IO ?error", re.IGNORECASE)  # all are ValueErrors
 _PAGE = 2000
 _LISTINGS_A_COMMIT = 80_000
-_WRITER_BYTES = 48_000_000
+_WRITER_BYTES = 36_000_000
 _SECONDS_BETWEEN_LOOKS = 0.5
 
 
