@@ -115,7 +115,9 @@ def _get(client: FlaskClient, url: str) -> Any:
 
 
 def _page(client: FlaskClient, url: str) -> Any:
-    return html.fromstring(_get(client, url).text.strip() or "<p></p>")
+    response = _get(client, url)
+    is_page = response.mimetype == "text/html"
+    return html.fromstring((is_page and response.text.strip()) or "<p></p>")
 
 
 def _milliseconds(client: FlaskClient, url: str) -> float:

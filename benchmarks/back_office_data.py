@@ -16,6 +16,7 @@ from app.ingest.pull_tables import IMPORTED, pulls
 from app.merchants.tables import APPROVED, feeds, merchants
 from app.notices.audit_tables import audit_log
 from app.notices.tables import outbox
+from app.prodid import tables as prodid_tables
 from app.runtime import Runtime, open_runtime
 from app.settings import Settings
 from app.shoppers.tables import shopper_reports
@@ -41,6 +42,7 @@ def busy_installation(folder: Path, scale: float) -> Runtime:
         _add_feeds(runtime, connection, scaled(100_000))
         _fill_queues(runtime, connection, scaled(20_000))
         _fill_logs(runtime, connection, scaled(100_000))
+        _add_brand_sources(connection)
     with runtime.billing_db.writing() as connection:
         billed = select(clicks).where(clicks.c.reason == Reason.BILLED).limit(scaled(2000))
         rows = [
@@ -83,6 +85,13 @@ def _fill_queues(runtime: Runtime, connection: Connection, count: int) -> None:
         for n in range(count)
     ]
     _add(connection, merchant_categories, paths)
+
+
+def _add_brand_sources(connection: Connection) -> None:
+    names = [{"name": f"brand-{n}.example"} for n in range(1000)]
+    _add(connection, prodid_tables.sources, names, kind=prodid_tables.DOMAIN)
+    site = {"host": "shop.brands.example", "publisher": "Shop", "license": "CC0-1.0"}
+    _add(connection, prodid_tables.sites, [site], merchant_id=LARGE_SHOP)
 
 
 def _fill_logs(runtime: Runtime, connection: Connection, count: int) -> None:
