@@ -21,7 +21,6 @@ _PRAGMAS = (
     "foreign_keys = ON",
     "secure_delete = FAST",
     "cache_size = -12000",
-    "mmap_size = 2000000000",  # reads then share the system's cache, with no call for each page
     "journal_size_limit = 67108864",
 )
 
