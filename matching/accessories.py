@@ -22,6 +22,7 @@ _NOUNS_BY_LANGUAGE = {
     "pl": "pokrowiec ladowarka uchwyt",
 }
 ACCESSORY_NOUNS = frozenset(" ".join(_NOUNS_BY_LANGUAGE.values()).split())
+_TELLING_WORDS = FOR_WORDS | ACCESSORY_NOUNS
 _SIMILAR_PRICE = 1.5
 _FRACTION_OF_THE_PRICE = 5
 _LONGEST_NAME = 3  # "tempered glass protector"
@@ -34,6 +35,8 @@ def is_accessory_of(accessory: Reading, product: Reading) -> bool:
     ratio = price_ratio(accessory, product)
     if ratio > _FRACTION_OF_THE_PRICE:
         return (accessory.record.price or 0) < (product.record.price or 0)
+    if _TELLING_WORDS.isdisjoint(accessory.words):
+        return False
     if not FOR_WORDS.isdisjoint(product.words):
         return False  # it is made for something itself
     if _says_for(accessory, product):

@@ -10,7 +10,7 @@ from matching.two_cores import on_two_cores
 NEAREST = 10
 _SHORTLIST = 24
 _POSTINGS = 400  # a title looks up its rarest keys until they list this many titles
-_BLOCK = 2500
+_BLOCK = 1000
 _CODE_START = 6
 
 

@@ -26,11 +26,16 @@ class Cluster:
     group: int  # the first of its groups, which names it
     groups: set[int]
     members: list[int] = field(default_factory=list)  # the records that were compared
+    counted: int = 0  # its members, up to LARGE
     sellers: set[Hashable] = field(default_factory=set)
     gtins: set[str] = field(default_factory=set)
     apart: set[int] = field(default_factory=set)  # groups that people said are something else
     has_new: bool = False
     links: dict["Cluster", Link] = field(default_factory=dict)
+
+    def add_members(self, records: list[int]) -> None:
+        self.members += records
+        self.counted = min(len(self.members), LARGE)
 
     def may_join(self, other: "Cluster") -> bool:
         return (
@@ -43,8 +48,9 @@ class Cluster:
     def affinity(self, other: "Cluster") -> float:
         total, scored, _ = self.links[other]
         # A record has only so many candidates, so in large clusters most pairs are never scored.
-        expected = min(len(self.members), LARGE) * min(len(other.members), LARGE)
-        unscored = max(expected - scored, 0)
+        unscored = self.counted * other.counted - scored
+        if unscored < 0:
+            unscored = 0
         same_shop = len(self.sellers & other.sellers)
         return total / (scored + _UNSCORED_WEIGHT * unscored + _SAME_SHOP_WEIGHT * same_shop)
 
@@ -79,7 +85,7 @@ class Clustering:
             cluster.sellers.add((record.merchant, record.wear))
             if (cluster, record.merchant) not in seen and len(cluster.members) < _MOST_MEMBERS:
                 seen.add((cluster, record.merchant))
-                cluster.members.append(index)
+                cluster.add_members([index])
                 chosen.append(index)
         return chosen
 
@@ -94,7 +100,7 @@ class Clustering:
     def join(self, a: Cluster, b: Cluster) -> list[Cluster]:
         """Move `b` into `a`, and return the clusters whose link to `a` has grown."""
         a.groups |= b.groups
-        a.members += b.members
+        a.add_members(b.members)
         a.sellers |= b.sellers
         a.gtins |= b.gtins
         a.apart |= b.apart
@@ -106,6 +112,11 @@ class Clustering:
             if neighbour is not a:
                 _add_link(a, neighbour, link)
         return [neighbour for neighbour in moved if neighbour is not a]
+
+    def unlink(self) -> None:
+        """Without their cycles, the clusters are freed at once and not by a long collection."""
+        for cluster in self.clusters():
+            cluster.links.clear()
 
     def open_links(self, least: float) -> Iterator[tuple[float, Cluster, Cluster]]:
         """Each pair of clusters that could be joined and has at least this affinity."""

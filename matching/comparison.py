@@ -1,6 +1,6 @@
 """From records to scored pairs: candidates, a first score, then rescoring in context."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +13,10 @@ from matching.network import Inputs, Network
 from matching.overlap import Overlap
 from matching.records import Frequencies, Record
 from matching.title_table import TitleTable, numbered
-from matching.two_cores import on_two_cores
+from matching.two_cores import on_two_cores, side_by_side
 
 _PLAUSIBLE = 0.005
-_BLOCK = 16384
+_BLOCK = 8192
 
 
 class Pairs(NamedTuple):
@@ -30,7 +30,7 @@ class Pairs(NamedTuple):
 
     def where(self, chosen: np.ndarray) -> "Pairs":
         a, b, inputs, found_in_b, found_in_a = self
-        inputs = Inputs(inputs.features, inputs.values[chosen])
+        inputs = inputs.where(chosen)
         return Pairs(a[chosen], b[chosen], inputs, found_in_b[chosen], found_in_a[chosen])
 
 
@@ -39,46 +39,53 @@ class Comparison:
         overlap = Overlap(TitleTable(records, frequencies))
         self.seller = numbered((record.merchant, record.wear) for record in records)[0]
         self.group = np.array([record.group for record in records])
-        self.features = PairFeatures(records, overlap, self.seller)
         gtin = numbered([None, *(record.gtin for record in records)])[0][1:]
-        a, b = candidate_pairs(overlap, self.seller, gtin == 0)
+        self.features, pairs = side_by_side(
+            lambda: PairFeatures(records, overlap, self.seller),
+            lambda: candidate_pairs(overlap, self.seller, gtin == 0),
+        )
+        a, b = pairs
         possible = (gtin[a] == gtin[b]) | (gtin[a] == 0) | (gtin[b] == 0)
         a, b = a[possible], b[possible]
         swap = self.features.weight[a] > self.features.weight[b]
         self._a, self._b = np.where(swap, b, a), np.where(swap, a, b)
+        self._starts = range(0, len(a), _BLOCK)
 
     def candidates(self) -> Iterator[Pairs]:
-        """In blocks, so that only the plausible pairs' features are ever held together."""
-        return on_two_cores(self._block, range(0, len(self._a), _BLOCK))
+        return on_two_cores(self._block, self._starts)
 
     def _block(self, start: int) -> Pairs:
         a, b = self._a[start : start + _BLOCK], self._b[start : start + _BLOCK]
         columns, found_in_b, found_in_a = self.features.compare(a, b)
         return Pairs(a, b, Inputs.of(columns), found_in_b, found_in_a)
 
-    def shortlist(self, candidates: Iterable[Pairs], network: Network) -> "Shortlist | None":
-        """The pairs that the first network finds plausible, if there are any."""
-        blocks, scores = [], []
-        for pairs in candidates:
+    def shortlist(self, network: Network, candidates: Sequence[Pairs] = ()) -> "Shortlist | None":
+        """The pairs that the first network finds plausible, if there are any.
+
+        Unless the candidates are at hand, only the plausible ones' features are held together.
+        """
+
+        def plausible(number: int) -> tuple[Pairs, np.ndarray]:
+            pairs = candidates[number] if candidates else self._block(self._starts[number])
             score = network.scores(pairs.inputs)
             score[self.group[pairs.a] == self.group[pairs.b]] = 1
-            blocks.append(pairs.where(score > _PLAUSIBLE))
-            scores.append(score[score > _PLAUSIBLE])
-        if not sum(map(len, scores)):
+            return pairs.where(score > _PLAUSIBLE), score[score > _PLAUSIBLE]
+
+        blocks = list(on_two_cores(plausible, range(len(self._starts))))
+        if not any(len(scores) for _, scores in blocks):
             return None
-        a, b, inputs, found_in_b, found_in_a = zip(*blocks, strict=True)
-        joined = Inputs(inputs[0].features, np.concatenate([part.values for part in inputs]))
+        a, b, inputs, found_in_b, found_in_a = zip(*(pairs for pairs, _ in blocks), strict=True)
         pairs = Pairs(
             np.concatenate(a),
             np.concatenate(b),
-            joined,
+            Inputs.stacked(inputs),
             np.concatenate(found_in_b),
             np.concatenate(found_in_a),
         )
-        return Shortlist(self, pairs, np.concatenate(scores))
+        return Shortlist(self, pairs, np.concatenate([scores for _, scores in blocks]))
 
-    def scored(self, model: Model, candidates: Iterable[Pairs] = ()) -> "Shortlist | None":
-        shortlist = self.shortlist(candidates or self.candidates(), model.networks[0])
+    def scored(self, model: Model, candidates: Sequence[Pairs] = ()) -> "Shortlist | None":
+        shortlist = self.shortlist(model.networks[0], candidates)
         if shortlist:
             for network in model.networks[1:]:
                 shortlist.rescore(network, shortlist.inputs())
@@ -91,16 +98,16 @@ class Shortlist:
     def __init__(self, comparison: Comparison, pairs: Pairs, scores: np.ndarray) -> None:
         self.a, self.b, self.scores = pairs.a, pairs.b, scores
         self._settled = comparison.group[self.a] == comparison.group[self.b]
-        self._alone = pairs.inputs.beside(comparison.features.compare_closely(self.a, self.b))
-        self._neighbourhood = Neighbourhood(
-            comparison.features,
-            comparison.seller,
-            (self.a, self.b),
-            (pairs.found_in_b, pairs.found_in_a),
+        features, found = comparison.features, (pairs.found_in_b, pairs.found_in_a)
+        self._alone, self._neighbourhood = side_by_side(
+            lambda: pairs.inputs.beside(features.compare_closely(self.a, self.b)),
+            lambda: Neighbourhood(features, comparison.seller, (self.a, self.b), found),
         )
 
     def inputs(self) -> Inputs:
         return self._alone.beside(self._neighbourhood.columns(self.scores))
 
     def rescore(self, network: Network, inputs: Inputs) -> None:
-        self.scores = np.maximum(network.scores(inputs), self._settled)
+        blocks = [inputs.where(slice(at, at + _BLOCK)) for at in range(0, len(self.a), _BLOCK)]
+        scores = np.concatenate(list(on_two_cores(network.scores, blocks)))
+        self.scores = np.maximum(scores, self._settled)

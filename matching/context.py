@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from matching.features import Columns, PairFeatures, mass, peak, share
+from matching.features import Columns, PairFeatures, levels_of, mass, peak, share
 from matching.two_cores import on_two_cores
 
 _CONFIDENT = 0.5
@@ -30,12 +30,12 @@ class Neighbourhood:
         )[1]
         shops = seller[self._own] * self._size + seller[self._other]
         self._shop_pair = np.unique(shops, return_inverse=True)[1]
-        self._levels = features.piece_levels[:, self._own]
+        self._levels = levels_of(features.piece_levels, self._own)
 
     def columns(self, scores: np.ndarray) -> Columns:
         score = np.tile(scores, 2)
-        columns = {"odds": log_odds(scores), "score": scores} | self._assignment(score)
         views = (
+            self._assignment,
             self._rivals,
             self._neighbours,
             self._telling_words,
@@ -44,7 +44,9 @@ class Neighbourhood:
             self._habits,
         )
         each = on_two_cores if len(score) > _WORTH_TWO_CORES else map
-        for sides in each(lambda view: view(score), views):
+        assignment, *others = each(lambda view: view(score), views)
+        columns = {"odds": log_odds(scores), "score": scores} | assignment
+        for sides in others:
             for name, values in sides.items():
                 columns[f"a_{name}"], columns[f"b_{name}"] = np.split(values, 2)
         return columns
@@ -119,8 +121,8 @@ class Neighbourhood:
         total = np.minimum(total, 1)
         kept, total = (np.bincount(table.piece, x)[table.piece] - x for x in (kept, total))
         rate = (kept + 1.2) / (total + 2)
-        levels = table.levels(rate**2 * table.piece_rarity * 1.5)[:, self._own]
-        plain = table.levels(rate**3)[:, self._own]
+        levels = levels_of(table.levels(rate**2 * table.piece_rarity * 1.5), self._own)
+        plain = levels_of(table.levels(rate**3), self._own)
         everything = self._features.everything[self._own]
         missing = everything & ~self._found
         return {

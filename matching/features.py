@@ -21,6 +21,11 @@ def count(mask: np.ndarray) -> np.ndarray:
     return np.bitwise_count(mask).astype(np.float32)
 
 
+def levels_of(levels: np.ndarray, titles: np.ndarray) -> np.ndarray:
+    """Unlike `levels[:, titles]`, this keeps each level together, which is far quicker to sum."""
+    return levels.take(titles, axis=1)
+
+
 def mass(mask: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """The summed weight of the pieces in each mask."""
     total = np.bitwise_count(mask & levels).sum(axis=0, dtype=np.uint16)
@@ -44,7 +49,7 @@ class Compared(NamedTuple):
 
 class PairFeatures:
     def __init__(self, records: Sequence[Record], overlap: Overlap, merchant: np.ndarray) -> None:
-        self._overlap = overlap
+        self._key_tables = overlap.key_tables()
         self.table = table = overlap.table
         self.piece_levels = table.levels(table.piece_rarity)
         self._token_levels = table.levels(table.token_rarity * table.opens_token)
@@ -105,7 +110,7 @@ class PairFeatures:
         columns: Columns = {}
         found = []
         for side, own, other in (("a", a, b), ("b", b, a)):
-            masks = self._overlap.found(own, other)
+            masks = Found(*(keys.found(own, other) for keys in self._key_tables))
             found.append(masks.piece | masks.whole | masks.stem)
             columns |= {f"{side}_{name}": x for name, x in self._one_side(own, masks).items()}
         for name in (
@@ -127,8 +132,10 @@ class PairFeatures:
         return Compared(columns | self._compare_codes(a, b) | self._compare_prices(a, b), *found)
 
     def _one_side(self, own: np.ndarray, masks: Found) -> Columns:
-        levels, link_levels = self.piece_levels[:, own], self._link_levels[:, own]
-        token_levels = self._token_levels[:, own]
+        levels, link_levels, token_levels = (
+            levels_of(stack, own)
+            for stack in (self.piece_levels, self._link_levels, self._token_levels)
+        )
         everything, openers = self.everything[own], self._openers[own]
         kinds = {name: mask[own] for name, mask in self.kinds.items()}
         exact = masks.piece | masks.whole

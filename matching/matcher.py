@@ -37,14 +37,16 @@ def match_titles(
     matching.join(threshold)
     matching.score(matching.sample_of_large(), model, frequencies, weight=(LARGE // _SAMPLED) ** 2)
     matching.join(threshold)
-    return Verdicts(matching.joins, matching.reviews(threshold))
+    verdicts = Verdicts(matching.joins, matching.reviews(threshold))
+    matching.clustering.unlink()
+    return verdicts
 
 
 class Matching:
     def __init__(self, records: Sequence[Record], apart: Iterable[tuple[int, int]] = ()) -> None:
         self._records = records
-        self._read = cache(lambda index: Reading(records[index]))
-        self._veto = cache(lambda a, b: veto(self._read(a), self._read(b)))
+        self._read = read = cache(lambda index: Reading(records[index]))
+        self._veto = cache(lambda a, b: veto(read(a), read(b)))
         self.clustering = Clustering(records, apart)
         self.joins = list(self._join_units())
         self.members = self.clustering.choose_members()

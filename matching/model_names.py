@@ -1,7 +1,7 @@
 """Model names that are nearly the same and name different things."""
 
 import re
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from string import ascii_lowercase
 
 from matching.conflicts import EDITIONS
@@ -13,6 +13,7 @@ _LESSER_EDITIONS = frozenset(
     {"super", "air", "slim", "neo", "edge", "oled", "zero", "diet", "decaf", "ii", "iii", "iv"}
     | {"2", "3", "4", "5"}
 )
+_ALL_EDITIONS = _LESSER_EDITIONS | EDITIONS
 _GENERATION_WORDS = frozenset({"mark", "mk", "gen", "generation", "v", "nd", "rd", "th"})
 _ROMAN = {"ii": "2", "iii": "3", "iv": "4"}
 # Letters after a short number name another model. After a long code they often name a market.
@@ -20,12 +21,12 @@ _MODEL_NUMBER = re.compile(r"[a-z]?\d{1,2}|\d{3,5}|i\d{5,6}")
 
 
 def model_conflict(a: Reading, b: Reading) -> str | None:
-    if a.words == b.words:
-        return None
-    for one, other in ((a, b), (b, a)):
-        if edition := _edition(one, other) or _lesser_edition(one, other):
-            return f"only one is the {edition.upper()} model"
-    if len(a.words ^ b.words) > 4:
+    differing = a.words ^ b.words
+    if not _ALL_EDITIONS.isdisjoint(differing):
+        for one, other in ((a, b), (b, a)):
+            if edition := _edition(one, other) or _lesser_edition(one, other):
+                return f"only one is the {edition.upper()} model"
+    if not 0 < len(differing) <= 4:
         return None
     return _renumbered(a, b) or _suffixed(a, b) or _suffixed(b, a)
 
@@ -76,7 +77,7 @@ def _renumbered(a: Reading, b: Reading) -> str | None:
 
 def _suffixed(a: Reading, b: Reading) -> str | None:
     """Letters after a model's number in the first title only: "Pixel 8a" and "Pixel 8"."""
-    for term in a.traits.rest:
+    for term in filterfalse(str.isalpha, a.traits.rest):
         stem = term.rstrip(ascii_lowercase)
         if (
             0 < len(term) - len(stem) <= 2

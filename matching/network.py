@@ -1,6 +1,9 @@
 """A small neural network with one hidden layer, and how it is fitted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -14,15 +17,26 @@ class UnusableModel(ValueError):
 
 class Inputs(NamedTuple):
     features: list[str]
-    values: np.ndarray  # a row for each pair
+    parts: tuple[np.ndarray, ...]  # side by side, they have a row for each pair
 
     @classmethod
     def of(cls, columns: dict[str, np.ndarray]) -> "Inputs":
-        return cls(list(columns), np.array(list(columns.values()), np.float32).T)
+        return cls(list(columns), (np.array(list(columns.values()), np.float32).T,))
+
+    @classmethod
+    def stacked(cls, blocks: Sequence["Inputs"]) -> "Inputs":
+        parts = zip(*(block.parts for block in blocks), strict=True)
+        return cls(blocks[0].features, tuple(map(np.concatenate, parts)))
 
     def beside(self, columns: dict[str, np.ndarray]) -> "Inputs":
         more = Inputs.of(columns)
-        return Inputs(self.features + more.features, np.hstack([self.values, more.values]))
+        return Inputs(self.features + more.features, self.parts + more.parts)
+
+    def where(self, chosen: np.ndarray | slice) -> "Inputs":
+        return Inputs(self.features, tuple(part[chosen] for part in self.parts))
+
+    def rows(self, chosen: np.ndarray | slice) -> np.ndarray:
+        return np.hstack([part[chosen] for part in self.parts])
 
 
 @dataclass
@@ -39,7 +53,8 @@ class Network:
 
     @classmethod
     def untrained(cls, inputs: Inputs, width: int, random: "np.random.Generator") -> "Network":
-        sample = inputs.values[:: len(inputs.values) // 50_000 + 1].astype(np.float64)
+        stride = len(inputs.parts[0]) // 50_000 + 1
+        sample = inputs.rows(slice(None, None, stride)).astype(np.float64)
         parts = (
             sample.mean(axis=0),
             1 / (sample.std(axis=0) + 0.1),
@@ -54,7 +69,9 @@ class Network:
         if inputs.features != self.features:
             raise UnusableModel("The matching model was fitted by another version. Fit it again.")
         weights = self.hidden * self.scale[:, None]
-        units = inputs.values @ weights
+        ends = np.cumsum([part.shape[1] for part in inputs.parts])
+        terms = map(np.matmul, inputs.parts, np.split(weights, ends[:-1]))
+        units = reduce(iadd, terms)
         units += self.hidden_bias - self.centre @ weights
         return _logistic(np.maximum(units, 0, out=units) @ self.output + self.output_bias)
 
@@ -81,7 +98,7 @@ class Network:
             (random.random((8 * _BATCH, len(self.centre))) >= noise) / (1 - noise) * self.scale
         ).astype(np.float32)
         for step, rows in enumerate(random.permutation(draws).reshape(steps, _BATCH), 1):
-            x = (inputs.values[rows] - self.centre) * shown[random.integers(7 * _BATCH) :][:_BATCH]
+            x = (inputs.rows(rows) - self.centre) * shown[random.integers(7 * _BATCH) :][:_BATCH]
             units = np.maximum(x @ hidden + hidden_bias, 0)
             error = (_logistic(units @ output + output_bias) - labels[rows]) / _BATCH
             back = np.outer(error, output) * (units > 0)

@@ -1,6 +1,5 @@
 """Which pieces of one title are found in another, under each way of being found."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -72,14 +71,11 @@ class Overlap:
         self.wholes = gathered(self._spellings(), self._amounts(table.measures), self._colours())
         self.stems = self._stems()
 
-    @cached_property
-    def _key_tables(self) -> list[KeyTable]:
+    def key_tables(self) -> list[KeyTable]:
+        """In the order of `Found`."""
         units = self._amounts(self.table.measure_units)
         ways = (self.pieces, self.wholes, self.links, self.stems, self._slots(), units)
         return [KeyTable(self.table.size, keys) for keys in ways]
-
-    def found(self, own: np.ndarray, other: np.ndarray) -> Found:
-        return Found(*(keys.found(own, other) for keys in self._key_tables))
 
     def _spellings(self) -> Keys:
         """Runs of two or more pieces that some title writes as one token, and that token."""

@@ -18,3 +18,9 @@ def on_two_cores(work: Callable[[T], R], parts: Sequence[T]) -> Iterator[R]:
     with ThreadPoolExecutor(2) as threads:
         for start in range(0, len(parts), _AT_ONCE):
             yield from threads.map(work, parts[start : start + _AT_ONCE])
+
+
+def side_by_side(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
+    with ThreadPoolExecutor(1) as thread:
+        started = thread.submit(second)
+        return first(), started.result()

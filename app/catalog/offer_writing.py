@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from msgspec.structs import astuple
-from sqlalchemy import Row, delete, select, update
+from sqlalchemy import Row, bindparam, delete, select, update
 
 from app.catalog.categories.google import category_for_google
 from app.catalog.categories.tables import merchant_categories
@@ -35,6 +35,11 @@ _COMPARED = (
     *PUSHED_COLUMNS,
 )
 _EXISTING = select(*(stored(offers.c[name]) for name in _COMPARED))
+_CATEGORY_NAMES = ("path", "external_id", "google_category")
+_mapping = merchant_categories.c
+_OWN_CATEGORIES = select(_mapping.id, *_mapping[_CATEGORY_NAMES]).where(
+    _mapping.merchant_id == bindparam("merchant_id"), _mapping.vertical == bindparam("vertical")
+)
 
 
 @dataclass
@@ -129,21 +134,18 @@ class OfferWriter:
         unseen = {i.category for i in batch if i.category and i.category not in self._categories}
         if not unseen:
             return
-        names = ("path", "external_id", "google_category")
         owner = {"merchant_id": self._merchant_id, "vertical": self._vertical}
         write.connection.execute(
             write.db.upsert(merchant_categories).on_conflict_do_nothing(),
             [
                 owner
-                | dict(zip(names, category, strict=True))
+                | dict(zip(_CATEGORY_NAMES, category, strict=True))
                 | {"created_at": write.now, "category_id": self._canonical(category[2])}
                 for category in sorted(unseen)
             ],
         )
-        mapping = merchant_categories.c
-        found = select(mapping.id, *mapping[names]).filter_by(**owner)
-        paths = among(mapping.path, {path for path, _, _ in unseen})
-        for row in write.connection.execute(found.where(paths)):
+        paths = among(_mapping.path, {path for path, _, _ in unseen})
+        for row in write.connection.execute(_OWN_CATEGORIES.where(paths), owner):
             self._categories[row.path, row.external_id, row.google_category] = row.id
 
     def _canonical(self, google_category: str) -> str | None:

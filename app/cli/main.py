@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from app.child_processes import tune_for_bulk_work
 from app.errors import Refusal
 
 # name: ("module:command", the line in --help)
@@ -37,6 +38,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        tune_for_bulk_work()
         module, _, attribute = COMMANDS[cmd_name][0].partition(":")
         return getattr(importlib.import_module(f"app.cli.{module}"), attribute)
 

@@ -8,14 +8,12 @@ from typing import Any
 import click
 import msgspec
 
-from app.child_processes import tune_for_bulk_work
 from app.runtime import Runtime, open_runtime
 from app.settings import load_settings
 
 
 def start_runtime() -> Runtime:
     """Create or migrate the database; it is closed when the command ends."""
-    tune_for_bulk_work()
     runtime = open_runtime(load_settings())
     click.get_current_context().call_on_close(runtime.close)
     return runtime

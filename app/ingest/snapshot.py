@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
-from sqlalchemy import update
+from sqlalchemy import bindparam, update
 from xxhash import xxh3_64_intdigest
 
 from app.catalog import offer_life
@@ -42,6 +42,7 @@ _SPOOLED_IN_MEMORY = 4_000_000
 # These stand in a page's fingerprints for items that made no offer.
 _INVALID, _REPEATED = -1, -2
 
+_UPDATE_FEED = update(feeds).where(feeds.c.id == bindparam("feed"))
 _unpack = msgspec.msgpack.Decoder(list[Incoming]).decode
 _decode_warnings = msgspec.json.Decoder(list[Problem]).decode
 
@@ -265,4 +266,4 @@ class Snapshot:
 
     def _update_feed(self, feed_id: int, **values: Any) -> None:
         with self._runtime.db.writing() as connection:
-            connection.execute(update(feeds).where(feeds.c.id == feed_id).values(values))
+            connection.execute(_UPDATE_FEED, {"feed": feed_id, **values})

@@ -85,7 +85,7 @@ def fit_in_turn(lessons: Sequence[Lesson], fit: Fit) -> Model:
     shortlists = [
         (lesson, shortlist, lesson.labels(shortlist.a, shortlist.b))
         for lesson in lessons
-        if (shortlist := lesson.comparison.shortlist(lesson.candidates, networks[0]))
+        if (shortlist := lesson.comparison.shortlist(networks[0], lesson.candidates))
     ]
     for stage in range(1, _NETWORKS):
         examples = [
@@ -104,11 +104,11 @@ def _pooled(
     matches: Counter[str] = Counter()
     for lesson, _, labels in examples:
         matches[lesson.name] += lesson.weight * int((labels == 1).sum())
-    values = np.concatenate([inputs.values[labels != UNKNOWN] for _, inputs, labels in examples])
+    pooled = Inputs.stacked([inputs.where(labels != UNKNOWN) for _, inputs, labels in examples])
     known = [(lesson, labels[labels != UNKNOWN]) for lesson, _, labels in examples]
     weights = [
         np.full(len(labels), lesson.weight / max(matches[lesson.name], _FEWEST_MATCHES))
         for lesson, labels in known
     ]
     labels = np.concatenate([labels for _, labels in known])
-    return Inputs(examples[0][1].features, values), labels, np.concatenate(weights)
+    return pooled, labels, np.concatenate(weights)
