@@ -83,6 +83,10 @@ _VARIANT = f"""  - id: "variant-#"
       refresh_after: "2027-03-10T15:00:00Z"
 """
 _END = "---\n# Shop\n"
+_ONE_VARIANT = _PRODUCT + _VARIANT.replace("#", "1") + _END
+_FLOW_ENTRYPOINT = f"    - {{type: product_documents, format: markdown, url: {SHOP}/p/#.sku.md}}\n"
+_LINK = "- [Kettle #](/products/kettle-#.sku.md): a steel kettle\n"
+_PARAGRAPH = "\nKettle # is made of steel, and *pours* well with one hand. It has a lid.\n"
 
 
 def _filled(start: str, unit: str, size: int, end: str = "") -> str:
@@ -106,6 +110,14 @@ def _documents() -> Iterator[tuple[str, str, str, float]]:
     ):
         size = MAX_BYTES[kind]
         yield f"draft {kind}, {size // 1024} KiB", _filled(start, unit, size, _END), "passed", 100
+    size, short = MAX_BYTES[PARTITION], _PARTITION + _CATALOG + _ENTRYPOINT.replace("#", "1") + _END
+    for name, text in (
+        ("partition in flow style", _filled(_PARTITION + _CATALOG, _FLOW_ENTRYPOINT, size, _END)),
+        ("partition with a body of links", _filled(short, _LINK, size)),
+        ("partition with a body of prose", _filled(short, _PARAGRAPH, size)),
+        ("product with one-word paragraphs", _filled(_ONE_VARIANT, "\nw#\n", MAX_BYTES[PRODUCT])),
+    ):
+        yield f"draft {name}", text, "passed", 100
     laughs = "".join(f"x_{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 30))
     yield "refusing aliases", f"{_ROOT}x_0: &a0 [a]\n{laughs}{_END}", "failed", 10
     yield "refusing deep YAML", f"{_ROOT}x_a: {'[' * 200_000}\n{_END}", "failed", 10

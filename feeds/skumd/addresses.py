@@ -12,6 +12,10 @@ _ABSOLUTE = re.compile(
 )
 _HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
 _PLAIN_PATH = re.compile(r"(?!//)[\w./?#=&%~+-]*")
+# Most links are an ordinary HTTPS address or a plain path, which one match shows.
+is_plainly_safe = re.compile(
+    rf"(?:https://(?:[a-z0-9-]{{1,63}}\.){{1,3}}[a-z]{{2,63}}/)?{_PLAIN_PATH.pattern}"
+).fullmatch
 _DEFAULT_PORTS = {"https": 443, "http": 80}
 
 

@@ -1,7 +1,7 @@
 """Approximate checks of free text. They miss things, and mostly know only English phrases."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from feeds.codes import currencies
 
@@ -74,7 +74,7 @@ _COMMON_WORDS = {
     "et": "ja on ning see ei või mis kui ka oma jaoks koos seda kõik",
     "ru": "и в на с для не из это по от что как или при",
 }
-_LANGUAGE_SAMPLE = 20_000  # characters
+LANGUAGE_SAMPLE = 20_000  # characters
 _NOT_IN_LATIN_SCRIPT = frozenset("zh ja ko ru uk bg el ar he th hi fa".split())  # noqa: SIM905
 
 
@@ -149,9 +149,15 @@ def contradictions(statements: Iterable[str]) -> Iterator[tuple[int, int]]:
             alike.append((position, negated, amount))
 
 
+def conflict_filter(statements: Iterable[str]) -> Callable[[list[str]], bool]:
+    """A quick test of a text's tokens, which all that contradict one of the statements pass."""
+    known = vocabulary(statements) | _NEGATIONS
+    return lambda words: known.issuperset([word for word in words if word.isalpha()])
+
+
 def other_language(text: str, declared: str) -> str | None:
     """The language that the text is plainly in, when that is not the declared one."""
-    words = vocabulary([text[:_LANGUAGE_SAMPLE]])
+    words = vocabulary([text[:LANGUAGE_SAMPLE]])
     hits = {code: len(words.intersection(common.split())) for code, common in _COMMON_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     if best == declared or hits[best] < 5:

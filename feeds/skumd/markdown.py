@@ -3,6 +3,7 @@
 import itertools
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,7 @@ import pyromark
 MAX_DEPTH = 64
 BREAKS = ("SoftBreak", "HardBreak")
 _ENDING_IN_A_SPACE = frozenset(("Paragraph", "Item", *BREAKS))
+_INLINE = ("Link", "Image", "Emphasis", "Strong")
 _LABEL_END = re.compile(r"\]:(?<![\[\\]..)")
 
 
@@ -22,7 +24,7 @@ class TooDeep(Exception):
 
 class Node(msgspec.Struct, gc=False):
     kind: str  # pulldown-cmark's name, with H1 to H6 for headings
-    start: int  # in bytes
+    place: int  # the number of the parser's event
     text: str = ""
     detail: Any = None  # a link's address, title and type; an ordered list's first number
     children: list["Node"] = []
@@ -50,46 +52,71 @@ def content_of(nodes: list[Node]) -> str:
 
 
 class Markdown:
-    """Raises TooDeep. `links` has every link and image, and `html` every piece of raw HTML."""
+    """Raises TooDeep. `links` has every link and image, and `html` every piece of raw HTML.
+
+    Those, and `plain`, the text that a reader sees, are all that a long document is mostly asked
+    for. The tree and the line numbers cost more, and are worked out on first use.
+    """
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self.blocks: list[Node] = []
-        self.links: list[Node] = []
+        self.links: list[Node] = []  # without their children
         self.html: list[Node] = []
-        events: Any = pyromark.events_with_range(text, merge_text=True)
-        siblings = self.blocks
-        above: list[list[Node]] = []
-        for event, span in events:
+        texts, depth = [], 0
+        for place, event in self._events():
             if type(event) is str:
-                siblings.append(Node(event, span["start"]))
+                texts.append(" ")
+            elif "End" in event:
+                depth -= 1
+                if event["End"] not in _INLINE:
+                    texts.append(" ")
+            elif "Start" in event:
+                depth += 1
+                if depth > MAX_DEPTH:
+                    raise TooDeep
+                tag = event["Start"]
+                if type(tag) is not str and ("Link" in tag or "Image" in tag):
+                    self.links.append(_opened(tag, place))
+                elif tag == "HtmlBlock":
+                    self.html.append(_opened(tag, place))
+            else:
+                texts += event.values()
+                if "InlineHtml" in event:
+                    self.html.append(Node("InlineHtml", place))
+        self.plain = "".join(texts)
+
+    def _events(self) -> Iterator[tuple[int, Any]]:
+        return enumerate(pyromark.events(self._text, merge_text=True))
+
+    @cached_property
+    def blocks(self) -> list[Node]:
+        siblings: list[Node] = []
+        above: list[list[Node]] = []
+        for place, event in self._events():
+            if type(event) is str:
+                siblings.append(Node(event, place))
                 continue
-            ((name, value),) = event.items()
+            name, value = event.popitem()
             if name == "End":
                 siblings = above.pop()
             elif name == "Start":
-                if len(above) == MAX_DEPTH:
-                    raise TooDeep
-                node = self._opened(value, span["start"])
-                siblings.append(node)
+                siblings.append(node := _opened(value, place))
                 above.append(siblings)
                 siblings = node.children
             else:
-                siblings.append(Node(name, span["start"], value))
-                if name == "InlineHtml":
-                    self.html.append(siblings[-1])
+                siblings.append(Node(name, place, value))
+        return siblings
 
-    def _opened(self, tag: Any, start: int) -> Node:
-        kind, detail = (tag, None) if type(tag) is str else tag.popitem()
-        node = Node(detail["level"] if kind == "Heading" and detail else kind, start, "", detail)
-        if kind in ("Link", "Image"):
-            self.links.append(node)
-        elif kind == "HtmlBlock":
-            self.html.append(node)
-        return node
+    def opening(self, length: int) -> "Markdown":
+        return self if len(self._text) <= length else Markdown(self._text[:length])
 
     def line(self, node: Node) -> int:
-        return bisect_left(self._line_ends, node.start) + 1
+        return bisect_left(self._line_ends, self._starts[node.place]) + 1
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        events = pyromark.events_with_range(self._text, merge_text=True)
+        return [span["start"] for _, span in events]
 
     @cached_property
     def _line_ends(self) -> list[int]:
@@ -107,6 +134,11 @@ class Markdown:
             (bisect_left(ends, found["span"]["start"]) + 1, found["dest"])
             for found in pyromark.reference_definitions(text).values()
         ]
+
+
+def _opened(tag: Any, place: int) -> Node:
+    kind, detail = (tag, None) if type(tag) is str else tag.popitem()
+    return Node(detail["level"] if kind == "Heading" and detail else kind, place, "", detail)
 
 
 def _line_ends(text: str) -> list[int]:

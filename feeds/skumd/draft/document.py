@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import islice
 from typing import Any
 
 from feeds.limits import MB
@@ -19,7 +18,8 @@ COLLECTIONS = ("facts", "claims", "disclosures", "guidance", "limitations", "com
 
 _OPENING = re.compile(r"\s*?^---[ \t]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"\n---[ \t]*(?:\n|\Z)")
-_MARK = re.compile(r"\n(?!\n)|[*_\[`>]|[-+.)] ")  # each may open a node of the Markdown
+_BLANK_LINES = re.compile("\n\n+")
+_MARKS = (*"\n*_[`>", "- ", "+ ", ". ", ") ")  # each may open a node of the Markdown
 
 Data = dict[str, Any]
 
@@ -101,7 +101,7 @@ def read_document(content: bytes, verdict: Verdict) -> Document | None:
         verdict.add("FRONTMATTER_MISSING", message)
         return None
     body = text[closing.end() :]
-    if len(body) > MAX_BODY_MARKS and any(islice(_MARK.finditer(body), MAX_BODY_MARKS, None)):
+    if _count_marks(body) > MAX_BODY_MARKS:
         message = f"The body has over {MAX_BODY_MARKS:,} lines and marks of Markdown."
         verdict.add("YAML_LIMIT_EXCEEDED", message)
         return None
@@ -117,6 +117,11 @@ def read_document(content: bytes, verdict: Verdict) -> Document | None:
         return None
     limit = MAX_BYTES.get(document.kind or "", LARGEST)
     return document if _fits(f"A {document.kind}", len(content), limit, verdict) else None
+
+
+def _count_marks(body: str) -> int:
+    """A run of blank lines counts once."""
+    return sum(map(_BLANK_LINES.sub("\n", body).count, _MARKS))
 
 
 def _fits(what: str, size: int, limit: int, verdict: Verdict) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from feeds.problems import quote
 from feeds.skumd import heuristics
-from feeds.skumd.addresses import resolves_safely, shown
+from feeds.skumd.addresses import is_plainly_safe, resolves_safely, shown
 from feeds.skumd.draft.document import PRODUCT, Document, applies_to
 from feeds.skumd.markdown import Node, content_of
 from feeds.skumd.report import Verdict
@@ -16,6 +16,7 @@ _BODY_PARITY = "BODY_PARITY_INVALID"
 
 # Each distinct paragraph and list item, by its section's heading and its text outside links.
 Passages = dict[tuple[str, str], Node]
+Words = dict[str, list[str]]  # the tokens of each passage of a product
 
 
 def _values(data: Any) -> set[str]:
@@ -34,14 +35,15 @@ def check_safety(document: Document, verdict: Verdict) -> None:
     body, code = document.body, "MARKDOWN_UNSAFE_CONTENT"
     for node in body.html:
         verdict.add(code, "The body has raw HTML.", line=_line(document, node))
-    unsafe = [(body.line(link), link.url) for link in body.links if _is_unsafe(link.url)]
+    doubtful = (link for link in body.links if not is_plainly_safe(link.url))
+    unsafe = [(body.line(link), link.url) for link in doubtful if _is_unsafe(link.url)]
     for line, url in unsafe + [found for found in body.definitions() if _is_unsafe(found[1])]:
         message = f"{shown(url)} is not an HTTPS address without credentials."
         verdict.add(code, message, line=document.body_line + line)
     verdict.heuristics.add("text that addresses a model or an agent")
     texts = {
         "front matter": " | ".join(_values(document.data)),
-        "body": " ".join([block.raw_content() for block in body.blocks]),
+        "body": body.plain,
     }
     for place, text in texts.items():
         if words := heuristics.instruction_in(text):
@@ -56,16 +58,21 @@ def _is_unsafe(url: str) -> bool:
 
 
 def check_prose(document: Document, verdict: Verdict) -> None:
-    passages = _passages(document.body.blocks)
+    body, is_product = document.body, document.kind == PRODUCT
     verdict.heuristics |= {"the body's language", "assertions that only the body makes"}
+    passages: Passages = {}
+    if is_product or heuristics.commerce_state_in(" ".join(body.plain.split())):
+        passages = _passages(body.blocks)
     if declared := document.data.get("content_language"):
-        text = " ".join([text for _, text in passages])
+        sample = passages or _passages(body.opening(2 * heuristics.LANGUAGE_SAMPLE).blocks)
+        text = " ".join([text for _, text in sample])
         if other := heuristics.other_language(text, declared.partition("-")[0].lower()):
             message = f'The body seems to be in "{other}", not {quote(declared)}.'
             verdict.add("CONTENT_LANGUAGE_INVALID", message, "/content_language", heuristic=True)
-    _check_body(document, passages, verdict)
-    if document.kind == PRODUCT:
-        _check_statements(document, passages, verdict)
+    words = {text: heuristics.tokens(text) for _, text in passages} if is_product else {}
+    _check_body(document, passages, words, verdict)
+    if is_product:
+        _check_statements(document, words, verdict)
 
 
 def _line(document: Document, node: Node) -> int:
@@ -88,7 +95,7 @@ def _passages(blocks: list[Node]) -> Passages:
     return passages
 
 
-def _check_body(document: Document, passages: Passages, verdict: Verdict) -> None:
+def _check_body(document: Document, passages: Passages, words: Words, verdict: Verdict) -> None:
     is_product = document.kind == PRODUCT
     known = heuristics.vocabulary(_values(document.data)) if is_product and passages else set()
     has_snapshot = any("offer_snapshot" in variant for _, variant in document.variants())
@@ -100,7 +107,7 @@ def _check_body(document: Document, passages: Passages, verdict: Verdict) -> Non
             # A link to a policy may say what that policy says.
             if "polic" not in heading.lower():
                 doubt = f"seems to state a current offer, {quote(state)}"
-        elif is_product and not state and _is_new(text, heading, known):
+        elif is_product and not state and _is_new(words[text], heading, known):
             doubt = f"seems to assert what the front matter does not: {quote(text)}"
         if doubt:
             verdict.add(
@@ -115,9 +122,8 @@ def _repeats_snapshots(text: str, state: str, known: set[str]) -> bool:
     return any(not known.isdisjoint((amount.lstrip("0"), f"{amount}00")) for amount in amounts)
 
 
-def _is_new(text: str, heading: str, known: set[str]) -> bool:
+def _is_new(words: list[str], heading: str, known: set[str]) -> bool:
     """A measurement that the data lacks, or a knowledge entry mostly in words that it lacks."""
-    words = heuristics.tokens(text)
     if (places := heuristics.measurements(words)) and any(words[n] not in known for n in places):
         return True
     if len(words) < 2 or not _KNOWLEDGE_HEADING.search(heading):
@@ -127,7 +133,7 @@ def _is_new(text: str, heading: str, known: set[str]) -> bool:
     return unknown >= max(2, 0.6 * len(telling))
 
 
-def _check_statements(document: Document, passages: Passages, verdict: Verdict) -> None:
+def _check_statements(document: Document, passages: Words, verdict: Verdict) -> None:
     verdict.heuristics |= {"prices, stock and promotions in knowledge", "statements that conflict"}
     stated: list[tuple[str, str, set[str]]] = []  # the path, the text and the variants meant
     whole = document.data["product"]["id"]
@@ -142,7 +148,12 @@ def _check_statements(document: Document, passages: Passages, verdict: Verdict) 
             scope = set(applies_to(entry))
             stated.append((path, text, set() if whole in scope else scope))
     repeated = {text for _, text, _ in stated}
-    stated += [("/", text, set()) for _, text in passages if text not in repeated]
+    may_conflict = heuristics.conflict_filter(repeated)
+    stated += [
+        ("/", text, set())
+        for text, tokens in passages.items()
+        if text not in repeated and may_conflict(tokens)
+    ]
     for first, second in heuristics.contradictions(text for _, text, _ in stated):
         (_, one, scope), (path, other, other_scope) = stated[first], stated[second]
         # The body cannot say which variant it means, so it is held only to unscoped statements.

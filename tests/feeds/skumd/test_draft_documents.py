@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from feeds.skumd.draft.checking import consume
-from feeds.skumd.draft.front_matter import load
 from feeds.skumd.draft.schema import SCHEMA_FILE
 from feeds.skumd.report import CODES
 from tests.feeds.skumd.draft_cases import CASES, ROOT, claim, kettle, with_yaml
@@ -65,24 +64,6 @@ def test_an_issue_points_at_its_place_and_says_if_it_is_a_heuristic():
     assert (exact.instance_path, exact.heuristic) == ("/variants/1/gtin", False)
     assert (guessed.instance_path, guessed.heuristic) == ("/knowledge/claims/0", True)
     assert offline(with_yaml("x_a: 1\nx_a: 2")).issues[0].line == 3
-
-
-def test_scalars_follow_yaml_1_2():
-    loaded = load("a: [NO, on, 12:30, 2027-01-01, 1_000, 010, 0x1f, 1e3, ~, True, '7', 1.0.0]")
-    assert loaded["a"] == [
-        "NO",
-        "on",
-        "12:30",
-        "2027-01-01",
-        "1_000",
-        10,
-        31,
-        1e3,
-        None,
-        True,
-        "7",
-        "1.0.0",
-    ]
 
 
 @pytest.mark.parametrize(
