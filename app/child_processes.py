@@ -8,6 +8,8 @@ import signal
 import threading
 from multiprocessing.process import BaseProcess
 
+_M_MMAP_THRESHOLD = -3  # from glibc's malloc.h
+
 
 def exit_with_parent() -> None:
     """A child would otherwise outlive a parent that was killed."""
@@ -26,6 +28,14 @@ def tune_for_bulk_work() -> None:
     atexit.register(gc.freeze)
     # The matcher shares out its own work, and BLAS's waiting threads would spin on its cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def give_back_freed_blocks() -> None:
+    """glibc would keep what each of tantivy's short-lived threads frees, 100 MB or more in all."""
+    import ctypes
+
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 256 * 1024)
 
 
 def become_worker() -> None:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from app.billing.upkeep import announce
+from app.child_processes import give_back_freed_blocks
 from app.jobs import lanes
 from app.jobs.processes import Children, job_modules
 from app.jobs.task_runs import enrol_periodic_jobs
@@ -90,4 +91,5 @@ def _keep_search_running(children: Children) -> None:
 def _keep_search_up(settings: Settings) -> None:
     from app.catalog.search.indexing import keep_up
 
+    give_back_freed_blocks()
     keep_up(open_runtime(settings), threading.Event())

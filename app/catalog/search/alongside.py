@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 
 from app.catalog.search.indexing import catch_up
-from app.child_processes import become_worker, spare_cores
+from app.child_processes import become_worker, give_back_freed_blocks, spare_cores
 from app.runtime import Runtime, open_runtime
 from app.settings import Settings
 
@@ -34,6 +34,7 @@ def indexing_alongside(runtime: Runtime, listings_expected: int) -> Iterator[Non
 
 def _follow(settings: Settings, stopped: Connection) -> None:
     become_worker()
+    give_back_freed_blocks()
     with suppress(Exception):
         runtime = open_runtime(settings)
         while not stopped.poll(_SECONDS_BETWEEN_LOOKS):
