@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select, union
+from sqlalchemy import Connection, bindparam, select, union_all
 
 from app.catalog.search.results import Market
 from app.catalog.tables import LIVE, identifier_links, listings, offers
@@ -52,7 +52,7 @@ def _relatives_query() -> Any:
     )
     return (
         select(*listings.c[Relative._fields])
-        .where(listings.c.id.in_(union(*bounded)), listings.c.id != bindparam("listing_id"))
+        .where(listings.c.id.in_(union_all(*bounded)), listings.c.id != bindparam("listing_id"))
         .where(listings.c.merged_into.is_(None), on_offer.is_not(None))
         .order_by(listings.c.id)
         .limit(MOST_RELATIVES)

@@ -107,7 +107,7 @@ class Details(msgspec.Struct):
     images: list[dict[str, str]]  # each has a url, and may have an alt
 
 
-_ID = bindparam("listing_id", type_=BigInteger)
+LISTING_ID = bindparam("listing_id", type_=BigInteger)
 _OFFER_COLUMNS: dict[str, Any] = {
     **offers.c,
     "merchant_slug": merchants.c.slug,
@@ -117,13 +117,13 @@ _OFFER_COLUMNS: dict[str, Any] = {
 }
 _LISTING = Prepared(
     select(*(listings.c[name] for name in Listing.__struct_fields__ if name in listings.c)).where(
-        listings.c.id == _ID
+        listings.c.id == LISTING_ID
     )
 )
 _OFFERS = Prepared(
     select(*(_OFFER_COLUMNS[name] for name in Offer.__struct_fields__))
     .select_from(OFFERS_WITH_SELLERS)
-    .where(offers.c.listing_id == _ID, merchants.c.status == APPROVED)
+    .where(offers.c.listing_id == LISTING_ID, merchants.c.status == APPROVED)
 )
 _STAMP = Prepared(
     select(listings.c.revision, offers.c.feed_id, OFFER_IS_SHOWN)
@@ -132,11 +132,11 @@ _STAMP = Prepared(
         .outerjoin(feeds, feeds.c.id == offers.c.feed_id)
         .outerjoin(merchants, merchants.c.id == feeds.c.merchant_id)
     )
-    .where(listings.c.id == _ID)
+    .where(listings.c.id == LISTING_ID)
 )
 _DETAILS = Prepared(
     select(offer_details.c.description, offer_details.c.images).where(
-        offer_details.c.offer_id.in_([bindparam("pictured"), bindparam("first"), bindparam("last")])
+        offer_details.c.offer_id == bindparam("offer_id")
     )
 )
 
@@ -174,8 +174,8 @@ def details_of(connection: Connection, listing: Listing, market: Market) -> Deta
     if not sources:
         return Details(None, [])
     pictured = next((offer for offer in sources if offer.image == listing.image), sources[0])
-    ids = {"pictured": pictured.id, "first": sources[0].id, "last": sources[-1].id}
-    rows = _DETAILS.run(connection, **ids)
+    ids = sorted({pictured.id, sources[0].id, sources[-1].id})
+    rows = [row for each in ids for row in _DETAILS.run(connection, offer_id=each)]
     description = max((text or "" for text, _ in rows), key=len, default="")
     images = max((pictures or [] for _, pictures in rows), key=len, default=[])
     if not images and listing.image:

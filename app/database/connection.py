@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import xxhash
-from sqlalchemy import Connection, Engine, Table, create_engine, event, func, make_url, select
+from sqlalchemy import Connection, Engine, Table, create_engine, event, func, make_url, select, text
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import SQLAlchemyError
 
+from app.database.prepared import Prepared
 from app.settings import Settings
 
 MAIN, BILLING = "main", "billing"
@@ -22,6 +23,9 @@ _PRAGMAS = (
     "secure_delete = FAST",
     "cache_size = -12000",
     "journal_size_limit = 67108864",
+)
+_BEGIN, _BEGIN_WRITING, _COMMIT = (
+    Prepared(text(statement)) for statement in ("BEGIN", "BEGIN IMMEDIATE", "COMMIT")
 )
 
 
@@ -37,6 +41,14 @@ class Database:
         return self.engine.connect()
 
     @contextmanager
+    def reading_briefly(self) -> Iterator[Connection]:
+        """For several small queries. SQLite then takes its read lock once, and not for each."""
+        with self.engine.connect() as connection:
+            if self.is_sqlite:
+                _BEGIN.run(connection)  # the pool rolls back when it gets the connection again
+            yield connection
+
+    @contextmanager
     def writing(self, durable: bool = False) -> Iterator[Connection]:
         """One transaction. SQLite's takes the write lock first, so it cannot fail to upgrade.
 
@@ -44,13 +56,14 @@ class Database:
         PostgreSQL's always do.
         """
         with self.engine.connect() as connection, ExitStack() as after:
+            connection.begin()  # only SQLAlchemy's own record of it, which Alembic goes by
             if durable and self.is_sqlite:
                 connection.exec_driver_sql("PRAGMA synchronous = FULL")
                 after.callback(connection.exec_driver_sql, f"PRAGMA {_USUAL_SYNCING}")
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
+            (_BEGIN_WRITING if self.is_sqlite else _BEGIN).run(connection)
             try:
                 yield connection
-                connection.exec_driver_sql("COMMIT")
+                _COMMIT.run(connection)
             except BaseException:
                 # A full disk or a lost connection has ended the transaction already.
                 with suppress(SQLAlchemyError):

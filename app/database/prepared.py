@@ -30,7 +30,7 @@ class Prepared:
         """Every call must give the same names. For an INSERT, they are its columns."""
         dialect = connection.dialect
         sql, constants = self._by_dialect.get(dialect.name) or self._compile(connection, values)
-        driver: Any = connection.connection.driver_connection
+        driver: Any = connection.connection.dbapi_connection
         try:
             cursor = driver.execute(sql, constants | values)
             rows = list(map(list, cursor.fetchall())) if cursor.description else []

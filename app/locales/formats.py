@@ -27,10 +27,11 @@ class Formats:
         self._marks = str.maketrans(marks)
         self._in_lakhs = locale.decimal_formats[None].grouping == _INDIAN_GROUPING
         self._currency = cache(self._resolve_currency)
+        self.money = lru_cache(4096)(self._spell_money)
         self._span = lru_cache(1024)(self._spell_span)
         self._day = lru_cache(4096)(self._spell_day)
 
-    def money(self, units: int, currency: str, compact: bool = False) -> str:
+    def _spell_money(self, units: int, currency: str, compact: bool = False) -> str:
         """Places beyond the currency's own show only where they carry value, as in a click rate.
 
         `compact` also drops a zero fraction.

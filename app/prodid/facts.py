@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 from sqlalchemy import (
-    BigInteger,
     ColumnElement,
     Connection,
     Select,
@@ -17,6 +16,7 @@ from sqlalchemy import (
     true,
 )
 
+from app.catalog.listing_view import LISTING_ID
 from app.catalog.tables import listings, offers
 from app.catalog.visibility import OFFER_IS_SHOWN, OFFERS_WITH_SELLERS
 from app.database.bulk import among
@@ -78,12 +78,9 @@ class _Stored(NamedTuple):
 
 
 _NAMES_OFFER = (in_effect.c.gtin == offers.c.gtin) | (in_effect.c.identifier == offers.c.identifier)
-
-
-def has_facts(listing_id: ColumnElement[int]) -> ColumnElement[bool]:
-    """True of every listing that has some, and of few others."""
-    any_at_all = exists(select(in_effect.c.record_id).correlate(None))
-    return any_at_all & exists().where(offers.c.listing_id == listing_id, _NAMES_OFFER)
+_ANY_IN_EFFECT = exists(select(in_effect.c.record_id).correlate(None))
+# True of every listing that has some, and of few others.
+MAY_HAVE_FACTS = _ANY_IN_EFFECT & exists().where(offers.c.listing_id == LISTING_ID, _NAMES_OFFER)
 
 
 def _candidates(which: ColumnElement[bool]) -> Select[Any]:
@@ -99,9 +96,7 @@ def _candidates(which: ColumnElement[bool]) -> Select[Any]:
     )
 
 
-_LISTING_ID = bindparam("listing_id", type_=BigInteger)
-_HAS_FACTS = Prepared(select(has_facts(_LISTING_ID)))
-_ON_LISTING = Prepared(_candidates(offers.c.listing_id == _LISTING_ID).limit(5000))
+_ON_LISTING = Prepared(_candidates(offers.c.listing_id == LISTING_ID).limit(5000))
 _RECORD = Prepared(
     select(sources.c.name, sources.c.publisher, sources.c.license, source_feeds.c.url)
     .add_columns(*records.c["item", "body", "seen_at", "older"])
@@ -170,8 +165,6 @@ def has_publishable_fact(record: Record) -> bool:
 
 
 def _statements(connection: Connection, listing_id: int, now: datetime) -> Iterator[Statement]:
-    if not _HAS_FACTS.run(connection, listing_id=listing_id)[0][0]:
-        return
     for testimony in testimonies(connection, listing_id):
         for key, value, seen_at in testimony.facts:
             if key not in _PRAISE:

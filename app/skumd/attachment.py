@@ -22,9 +22,9 @@ from sqlalchemy import (
     union,
 )
 
+from app.catalog.listing_view import LISTING_ID
 from app.catalog.tables import RETIRED, offers
 from app.database.bulk import among
-from app.database.prepared import Prepared
 from app.merchants.tables import APPROVED, feeds, merchants
 from app.skumd.tables import knowledge_documents as documents
 from app.skumd.tables import knowledge_subjects as subjects
@@ -98,23 +98,21 @@ _CANDIDATES = union(
     *(
         select(_named.c.id)
         .join_from(offers, _named, _named.c[ours] == offers.c[theirs])
-        .where(offers.c.listing_id == bindparam("listing_id"))
+        .where(offers.c.listing_id == LISTING_ID)
         for ours, theirs in (("sku", "external_id"), ("gtin", "gtin"), ("identifier", "identifier"))
     )
 )
 # Most listings have none, and this is all that their pages pay.
-_ANY_CANDIDATE = Prepared(select(_CANDIDATES.subquery()))
+MAY_HAVE_ATTACHED = exists(select(_named.c.id).correlate(None)) & exists(_CANDIDATES)
 _ATTACHED = (
     select(subjects.c.key, documents, merchants.c.name)
     .select_from(_WITH_PUBLISHERS)
-    .where(subjects.c.id.in_(_CANDIDATES), _IS_SHOWN, bindparam("listing_id") == _LISTING)
+    .where(subjects.c.id.in_(_CANDIDATES), _IS_SHOWN, LISTING_ID == _LISTING)
     .order_by(merchants.c.slug, documents.c.url, subjects.c.key)
 )
 
 
 def attached_to(connection: Connection, listing_id: int, now: datetime) -> list[Attached]:
-    if not _ANY_CANDIDATE.run(connection, listing_id=listing_id):
-        return []
     attached = []
     for row in connection.execute(_ATTACHED, {"listing_id": listing_id, "now": now}).all():
         for statement in statements_about(

@@ -6,6 +6,7 @@ from classes in base.css.
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
@@ -120,6 +121,17 @@ def _x_label(percent: float, label: str, anchor: str) -> str:
 def _figure(
     axis: _Axis, show: Callable[[int], str], shapes: str, names: Sequence[str], description: str
 ) -> Markup:
+    keys = [f'<span class="key-{n}">{escape(name)}</span>' for n, name in enumerate(names) if name]
+    legend = f"<figcaption>{''.join(keys)}</figcaption>" if len(keys) > 1 else ""
+    return Markup(
+        f'<figure class="chart"><svg role="img" aria-label="{escape(description)}">'
+        f"{_grid(axis, show)}{shapes}</svg>{legend}</figure>"
+    )
+
+
+@lru_cache(maxsize=1024)
+def _grid(axis: _Axis, show: Callable[[int], str]) -> str:
+    """Axes are round, so most charts share theirs with many others."""
     grid = []
     for count in range(round((axis.high - axis.low) / axis.step) + 1):
         value = axis.low + count * axis.step
@@ -128,9 +140,4 @@ def _figure(
             f'<line x2="100%" y1="{y}%" y2="{y}%"/><text x="-8" y="{y}%" dy="4" '
             f'text-anchor="end">{escape(show(round(value)))}</text>'
         )
-    keys = [f'<span class="key-{n}">{escape(name)}</span>' for n, name in enumerate(names) if name]
-    legend = f"<figcaption>{''.join(keys)}</figcaption>" if len(keys) > 1 else ""
-    return Markup(
-        f'<figure class="chart"><svg role="img" aria-label="{escape(description)}">'
-        f"{''.join(grid)}{shapes}</svg>{legend}</figure>"
-    )
+    return "".join(grid)

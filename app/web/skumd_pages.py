@@ -13,8 +13,8 @@ from sqlalchemy import Connection
 
 from app.catalog.listing_view import Listing, Offer, read_listing
 from app.locales.translations import translatable
-from app.prodid.facts import BRANDS
-from app.skumd.attachment import Attached, attached_to
+from app.prodid.facts import BRANDS, MAY_HAVE_FACTS
+from app.skumd.attachment import MAY_HAVE_ATTACHED, Attached, attached_to
 from app.skumd.publishing import MERCHANTS, SITEMAP_PATH, FactSource, Publisher, document_path
 from app.web.current import runtime
 from app.web.rate_limits import limiter
@@ -22,7 +22,7 @@ from app.web.shop.additions import Addition, add_to_listing_page
 from feeds.skumd.addresses import ROOT_PATH
 from feeds.skumd.knowledge import CLAIM, DISCLOSURE, FACT, LIMITATION
 
-# Whatever these say of a listing goes into its document.
+# Whatever these say of a listing goes into its document. `install` says which pages ask them.
 FACT_SOURCES: list[FactSource] = [MERCHANTS, BRANDS]
 
 blueprint = Blueprint("skumd", __name__)
@@ -124,4 +124,4 @@ def _knowledge(connection: Connection, listing: Listing, _: Sequence[Offer]) -> 
 
 def install(app: Flask) -> None:
     app.register_blueprint(blueprint)
-    add_to_listing_page(app, _knowledge)
+    add_to_listing_page(app, _knowledge, when=MAY_HAVE_ATTACHED | MAY_HAVE_FACTS)

@@ -12,14 +12,14 @@ from concurrent.futures import ThreadPoolExecutor
 from flask import Flask
 from sqlalchemy import Connection, exists, select
 
-from app.catalog.listing_view import Listing, Offer
+from app.catalog.listing_view import LISTING_ID, Listing, Offer
 from app.catalog.tables import offers as offer_rows
 from app.database.bulk import among
 from app.ingest.live_quotes import want_quotes
 from app.merchants.push_tables import push_endpoints as endpoints
 from app.runtime import Runtime
 from app.web.current import runtime
-from app.web.shop.additions import LISTING_ID, add_to_listing_page
+from app.web.shop.additions import add_to_listing_page
 
 log = logging.getLogger(__name__)
 
@@ -72,4 +72,5 @@ def install(app: Flask) -> None:
     in_push_mode = exists().where(
         offer_rows.c.listing_id == LISTING_ID, endpoints.c.feed_id == offer_rows.c.feed_id
     )
-    add_to_listing_page(app, ask_about_stale, when=in_push_mode)
+    any_at_all = exists(select(endpoints.c.feed_id))
+    add_to_listing_page(app, ask_about_stale, when=any_at_all & in_push_mode)

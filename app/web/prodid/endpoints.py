@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 
 from app.errors import Refusal
 from app.prodid import hosting, sources
-from app.prodid.facts import has_facts
+from app.prodid.facts import MAY_HAVE_FACTS
 from app.prodid.identity import item_with_gtin
 from app.prodid.media import file_content
 from app.prodid.resolving import resolve
@@ -21,7 +21,7 @@ from app.web.api import problems
 from app.web.current import runtime
 from app.web.prodid.listing_section import brand_section
 from app.web.rate_limits import limiter
-from app.web.shop.additions import LISTING_ID, add_to_listing_page
+from app.web.shop.additions import add_to_listing_page
 from app.web.shop.errors import error_page
 from feeds.identifiers import is_restricted
 from feeds.prodid.claims import label_of, text_of
@@ -164,4 +164,4 @@ def hosted_feed() -> ResponseReturnValue:
 
 def install(app: Flask) -> None:
     app.register_blueprint(blueprint)
-    add_to_listing_page(app, brand_section, when=has_facts(LISTING_ID))
+    add_to_listing_page(app, brand_section, when=MAY_HAVE_FACTS)

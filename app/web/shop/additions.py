@@ -5,7 +5,7 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from flask import Flask, current_app
-from sqlalchemy import BigInteger, ColumnElement, Connection, bindparam, select, true
+from sqlalchemy import ColumnElement, Connection, case, false, select, true
 
 from app.catalog.listing_view import Listing, Offer
 from app.database.prepared import Prepared
@@ -21,7 +21,6 @@ class Addition(NamedTuple):
 
 # Given the market's offers in order.
 Source = Callable[[Connection, Listing, Sequence[Offer]], Addition | None]
-LISTING_ID = bindparam("listing_id", type_=BigInteger)
 
 
 class _Registered(NamedTuple):
@@ -29,16 +28,15 @@ class _Registered(NamedTuple):
     which_apply: Prepared
 
 
-def add_to_listing_page(
-    app: Flask, source: Source, when: ColumnElement[bool] | None = None
-) -> None:
-    """`when` is an SQL condition, which may use LISTING_ID, for the source to be called at all.
+def add_to_listing_page(app: Flask, source: Source, when: ColumnElement[bool]) -> None:
+    """`when` is an SQL condition, which may use `listing_view.LISTING_ID`, for calling the source.
 
     All conditions are asked in one query, so a source costs nothing on pages where it is idle.
     """
     earlier = app.extensions[_REGISTRY].sources if _REGISTRY in app.extensions else {}
-    sources = earlier | {source: true() if when is None else when}
-    conditions = (each.label(f"source_{n}") for n, each in enumerate(sources.values()))
+    sources = earlier | {source: when}
+    # Only inside a CASE does SQLite skip the rest of a condition once it is decided.
+    conditions = (case((each, true()), else_=false()) for each in sources.values())
     app.extensions[_REGISTRY] = _Registered(sources, Prepared(select(*conditions)))
 
 

@@ -1,10 +1,13 @@
 """The price-history chart of a listing page."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache, partial
 
 from markupsafe import Markup
 
 from app.catalog.listing_history import Curve, History
+from app.locales.formats import Formats
 from app.web.charts import Series, line_chart
 from app.web.shop.view import View
 
@@ -38,7 +41,14 @@ def history_chart(view: View, history: History) -> Markup | None:
     ]
     marks = [(c.lowest_at.timestamp(), c.lowest, view.money(c.lowest)) for c in curves]
     description = view.gettext("Chart of the lowest price over time")
-    return line_chart(series, x_labels, description, lambda y: view.money(y, compact=True), marks)
+    show = _axis_labels(view.formats, view.market.currency)
+    return line_chart(series, x_labels, description, show, marks)
+
+
+@lru_cache(maxsize=256)
+def _axis_labels(formats: Formats, currency: str) -> Callable[[int], str]:
+    """One function for all charts, so that they can share their grids."""
+    return partial(formats.money, currency=currency, compact=True)
 
 
 def _steps(curve: Curve, shortest: float) -> list[tuple[float, float | None]]:

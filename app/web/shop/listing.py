@@ -28,7 +28,7 @@ from app.web.shop.offer_lines import offer_lines
 from app.web.shop.page_cache import CachedPage, PageCache
 from app.web.shop.structured_data import first_mpn, json_ld, public_gtin
 from app.web.shop.variants import switchers
-from app.web.shop.view import View, current_view, shop, with_query
+from app.web.shop.view import View, language_of, shop, with_query
 from feeds.item import CONDITIONS
 from feeds.money import UNIT
 
@@ -47,13 +47,14 @@ class AlertDraft(NamedTuple):
 @shop.get("/p/<int:listing_id>")
 @shop.get("/p/<int:listing_id>/<slug>")
 def listing_page(listing_id: int, slug: str = "") -> Response:
-    installation, query = runtime(), request.args
+    installation, query = runtime(), request.args.to_dict()
     cache = installation.shared(PageCache)
-    key = request.path, query.get("market"), query.get("condition")
-    with installation.db.reading() as connection:
+    path = request.path
+    key = path, query.get("market"), query.get("condition")
+    with installation.db.reading_briefly() as connection:
         page = cache.get(key)
         if page is None or page.stamp != current_stamp(connection, listing_id):
-            view = current_view()
+            view = View(installation, language_of(path), query.get("market"))
             listing = read_listing(connection, listing_id) or abort(404)
             if (listing.id, listing.slug) != (listing_id, slug):
                 return redirect(with_query(view.prefix + listing.path, list(query.items())), 301)

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from flask import Blueprint, request
+from markupsafe import Markup
 
 from app.catalog.categories.taxonomy import Category
 from app.catalog.search.overview import markets
@@ -57,6 +58,7 @@ class View:
         self.formats = formats_for(self.language, market.country)
         # The home market goes unnamed, so that each page has one URL.
         self.carried = [] if market == self.home_market else [("market", market.code)]
+        self.query = Markup.escape(with_query("", self.carried))  # for templates' fixed paths
 
     def link(self, path: str, parameters: Parameters = ()) -> str:
         return with_query(self.prefix + path, [*parameters, *self.carried])

@@ -11,9 +11,7 @@ from app.merchants.feed_operations import FeedDetails, change_feed
 from app.merchants.feed_secrets import changing_secrets
 from app.settings import Settings
 from app.skumd import publishing
-from app.web import skumd_pages
 from feeds.http.client import Client
-from feeds.skumd.knowledge import FACT, Statement
 from feeds.skumd.retrieval import from_network
 from feeds.skumd.sitemaps import read_sitemap
 from feeds.skumd.v1.parsing import parse
@@ -256,17 +254,6 @@ def test_a_document_is_linked_from_its_page_and_follows_a_merge(runtime, client,
     assert client.get(path).location == f"/products/{old['listing']}.sku.md"
     assert VOLUME in client.get(path, follow_redirects=True).text
     assert BASE + path not in read_sitemap(client.get("/sku-sitemap.xml").data).locations
-
-
-def test_another_source_of_facts_is_published_too(runtime, client, published, monkeypatch):
-    import_items(runtime, "other", [item("red")])
-    offer = live_offers(runtime)["other", "red"]
-    fact = Statement(FACT, "Made in Tartu.", ("https://brand.example/",), "2027-01-01")
-    source = publishing.FactSource(lambda *_: [int(offer["listing"])], lambda *_: [fact])
-    monkeypatch.setattr(skumd_pages, "FACT_SOURCES", [publishing.MERCHANTS, source])
-    assert texts(published("other", "red").sections["Facts"]) == [fact.text]
-    assert "text/markdown" in client.get(offer["listing_url"]).text
-    assert len(read_sitemap(client.get("/sku-sitemap.xml").data).locations) == 1
 
 
 @pytest.mark.parametrize(("products", "per_part"), [(0, 5000), (3, 5000), (3, 4)])

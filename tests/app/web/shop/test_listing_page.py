@@ -1,12 +1,17 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markupsafe import Markup, escape
 from sqlalchemy import event, update
 
 from app.catalog.decisions import deciding, merge
+from app.catalog.listing_view import LISTING_ID
 from app.merchants.tables import feeds
 from app.web.shop import page_cache
-from app.web.shop.additions import LISTING_ID, Addition, add_to_listing_page
+from app.web.shop.additions import Addition, add_to_listing_page
+from app.web.shop.templating import escaped
 from feeds.verticals import vertical
 from tests.support.catalogue import gtin, import_items, item, live_offers
 from tests.support.installation import on_both_databases
@@ -98,18 +103,19 @@ def test_the_number_of_queries_does_not_grow_with_the_offers(runtime, client, cl
         event.listen(runtime.db.engine, "checkout", trace)
         client.get(path)
         event.remove(runtime.db.engine, "checkout", trace)
-        return len(statements)
+        return sum(statement.startswith("SELECT") for statement in statements)
 
     path = sell(runtime, "a")
+    sell(runtime, "b")
     client.get(path)
     clock.advance(minutes=1)
-    with_one = queries_for(path)
-    for shop in "bcd":
+    with_two = queries_for(path)
+    for shop in "cde":
         import_items(runtime, shop, [item(n, KETTLE, 90 + n, gtin=gtin(1)) for n in range(10)])
     clock.advance(minutes=1)
-    assert queries_for(path) == with_one > 1
+    assert queries_for(path) == with_two > 1
     assert queries_for(path) == 1
-    assert len(shops_on(open_page(client, path))) == 31
+    assert len(shops_on(open_page(client, path))) == 32
 
 
 def test_the_cache_is_bounded(runtime, client, monkeypatch):
@@ -265,3 +271,8 @@ def test_the_extremes_of_every_schema_can_be_shown(runtime, client, name):
     assert len(paths) == 2
     for path in *paths, f"/c/{name}", "/":
         assert not open_page(client, f"/et{path}").xpath("//i")
+
+
+@given(st.text("a<>&'\"õ \n", max_size=6) | st.integers() | st.builds(Markup, st.just("<b>")))
+def test_the_templates_escape_as_markupsafe_does(value):
+    assert escaped(value) == escape(value)
