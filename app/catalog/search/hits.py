@@ -15,7 +15,7 @@ from app.database.schema import from_micros, to_micros
 
 _A_DROP_IS_NEWS = timedelta(days=30)
 _FIELDS = (
-    *("id", "new_price", "second_hand_price", "offers", "shops", "flags"),
+    *("id", "price", "new_price", "second_hand_price", "offers", "shops", "flags"),
     *("drop", "reference_price", "drop_since"),
 )
 
@@ -35,7 +35,7 @@ def read_hits(
     rows = {row.id: row for row in connection.execute(query) if row.merged_into is None}
     hits = []
     for values in zip(*columns, strict=True):
-        listing_id, new, second_hand, offers, shops, flags, percent, before, since = values
+        listing_id, lowest, new, second_hand, offers, shops, flags, percent, before, since = values
         if (row := rows.get(listing_id)) is None:
             continue
         drop = None
@@ -53,6 +53,7 @@ def read_hits(
                 category_id=row.category_id,
                 attributes=row.attributes or {},
                 currency=market.currency,
+                lowest_from=lowest,
                 new_from=new,
                 second_hand_from=second_hand,
                 offer_count=offers,

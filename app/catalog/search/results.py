@@ -63,6 +63,7 @@ class Hit:
     category_id: str | None
     attributes: dict[str, Any]
     currency: str
+    lowest_from: int  # one of the next two
     new_from: int | None
     second_hand_from: int | None
     offer_count: int

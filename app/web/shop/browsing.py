@@ -7,9 +7,10 @@ from flask import abort, jsonify, redirect, request
 from werkzeug import Response
 
 from app.catalog.categories.taxonomy import Category, ancestors, category
+from app.catalog.search.filters import price_field
 from app.catalog.search.finding import find
 from app.catalog.search.parameters import parameters_of, read_search
-from app.catalog.search.results import Search
+from app.catalog.search.results import PRICE, Hit, Search
 from app.catalog.search.suggestions import suggest
 from app.web.shop import wording
 from app.web.shop.filter_panel import applied_filters, filter_groups, sort_options
@@ -80,6 +81,7 @@ def _results(view: View, search: Search, page_of: Category | None) -> str:
         parameters(page=results.page),
         search=search,
         results=results,
+        second_hand_first=_second_hand_first(search, results.hits),
         category=category(search.category),
         trail=ancestors(search.category),
         subcategories=[(category(key), count) for key, count in results.categories.items()],
@@ -94,6 +96,16 @@ def _results(view: View, search: Search, page_of: Category | None) -> str:
         # Filters and searches combine without end, so only a category's own pages are indexed.
         indexable=page_of and results.hits and not parameters(),
     )
+
+
+def _second_hand_first(search: Search, hits: list[Hit]) -> set[int]:
+    """A card leads with the price that was filtered or sorted by, or the results look wrong."""
+    field = price_field(search)
+    if field == "second_hand_price":
+        return {hit.listing_id for hit in hits}
+    if field == "price" and (PRICE in search.ranges or search.sort.removeprefix("-") == PRICE):
+        return {hit.listing_id for hit in hits if hit.lowest_from != hit.new_from}
+    return set()
 
 
 def _page_numbers(page: int, pages: int) -> list[int]:

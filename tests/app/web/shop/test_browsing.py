@@ -80,3 +80,27 @@ def test_any_value_of_any_parameter_is_safe(runtime, client, value):
         query = "&".join(f"{name}={quote(value)}" for name in names)
         assert not open_page(client, f"/search?{query}").xpath("//b")
         assert client.get(f"/suggest?{query}").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("query", "prices"),
+    [
+        ("", "From 999,00 € Second-hand from 500,00 €"),
+        ("price_max=600", "Second-hand from 500,00 € New from 999,00 €"),
+        ("sort=price", "Second-hand from 500,00 € New from 999,00 €"),
+        ("condition=used", "Second-hand from 500,00 € New from 999,00 €"),
+        ("condition=new&price_min=600", "From 999,00 € Second-hand from 500,00 €"),
+    ],
+)
+def test_a_card_leads_with_the_price_that_was_filtered_or_sorted(runtime, client, query, prices):
+    import_items(runtime, "a", [item(1, PHONE, 999, gtin=gtin(1))])
+    import_items(runtime, "b", [item(1, PHONE, 500, gtin=gtin(1), condition="used")])
+    assert texts(open_page(client, f"/search?{query}"), "cards") == [f"{PHONE} {prices} 2 offers"]
+
+
+def test_pages_of_cards_say_that_delivery_is_left_out(runtime, client):
+    stock(runtime)
+    for path in "/", "/search?q=kettle":
+        said = words(open_page(client, path))
+        assert "Prices here are without delivery." in said
+        assert "delivery included" not in said
