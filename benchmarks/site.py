@@ -11,6 +11,7 @@ from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 from statistics import quantiles
+from typing import Any
 from urllib.parse import urlencode
 
 from sqlalchemy import select
@@ -28,6 +29,7 @@ from app.web.shop.view import category_path
 from benchmarks.catalogue_data import BRANDS, KINDS, products, write_feed
 from benchmarks.harness import Figure, environment, scratch_folder, timed_command
 from benchmarks.web_load import load, serving
+from tests.support.services import create_database, running_postgres
 
 _LISTINGS = 500_000
 _REQUESTS = 200
@@ -36,7 +38,7 @@ _COLOURS = ("black", "white", "silver", "blue", "red", "green", "grey")
 
 
 def run(scale: float) -> Iterator[Figure]:
-    size = max(int(_LISTINGS * scale), 10 * _REQUESTS)
+    size, seconds = max(int(_LISTINGS * scale), 10 * _REQUESTS), max(5, int(20 * scale))
     with scratch_folder() as folder:
         env = environment(folder / "data")
         for shop, count, repriced in (
@@ -47,12 +49,27 @@ def run(scale: float) -> Iterator[Figure]:
             timed_command(env, "import", feed)
         paths, categories = _prepare(folder / "data")
         with serving(env) as port:
-            yield from _measure(port, paths, categories, folder, max(5, int(20 * scale)))
+            yield from _measure(port, paths, categories, folder, seconds)
+    yield _on_postgresql(size // 5, seconds)
 
 
-def _prepare(data_dir: Path) -> tuple[list[str], list[str]]:
+def _on_postgresql(size: int, seconds: int) -> Figure:
+    with scratch_folder() as folder, running_postgres(durable=True) as server:
+        url = create_database(server)
+        env = environment(folder / "data", DATABASE_URL=url)
+        timed_command(env, "import", write_feed(folder / "feed.json", products(size)))
+        paths, _ = _prepare(folder / "data", url)
+        with serving(env) as port:
+            load(port, paths, folder, 5)
+            measured = load(port, paths, folder, seconds)
+    if measured.failed:
+        raise RuntimeError(f"{measured.failed} requests failed.")
+    return Figure(f"The same among {size:,} on PostgreSQL", measured.per_second, "/s")
+
+
+def _prepare(data_dir: Path, database_url: Any = None) -> tuple[list[str], list[str]]:
     """Approve the shops' categories. Returns the listings' paths, and the top two levels'."""
-    settings = Settings(data_dir=data_dir, database_url=None, secret_key=None)
+    settings = Settings(data_dir=data_dir, database_url=database_url, secret_key=None)
     with closing(open_runtime(settings)) as runtime:
         suggest_mappings(runtime)
         with runtime.db.writing() as connection:
