@@ -2,6 +2,8 @@
 
 import re
 
+from rapidfuzz.fuzz import ratio
+
 from matching.reading import Reading, price_ratio, shared_code
 from matching.terms import has_digit
 
@@ -9,10 +11,31 @@ _FEW_WORDS = 4
 _SIMILAR_PRICE = 1.5
 _INNER_CAPITAL = re.compile(r"[a-z][A-Z]")
 _STEM = 4
+_TELLING_CODE = 5
+_ALIKE_PERCENT = 70
 
 
 def too_little_to_go_by(a: Reading, b: Reading) -> bool:
-    return _names_no_product(a, b) or (not shared_code(a, b) and _share_no_name(a, b))
+    if _names_no_product(a, b):
+        return True
+    code = shared_code(a, b)
+    return (not code and _share_no_name(a, b)) or (len(code) < _TELLING_CODE and _swap_a_word(a, b))
+
+
+def _swap_a_word(a: Reading, b: Reading) -> bool:
+    """As "Ticket to Ride Europe" and "Ticket to Ride London": a variant as often as a synonym."""
+    if len(a.pieces) != len(b.pieces) or len(a.words ^ b.words) != 2:
+        return False
+    swaps = [(x, y) for x, y in zip(a.pieces, b.pieces, strict=True) if x != y]
+    if len(swaps) != 1:
+        return False
+    ((x, y),) = swaps
+    are_words = (x + y).isalpha() and min(len(x), len(y)) > 2
+    return are_words and not (x in b.text or y in a.text or _spelt_alike(x, y))
+
+
+def _spelt_alike(x: str, y: str) -> bool:
+    return x[:3] == y[:3] or ratio(x, y) >= _ALIKE_PERCENT
 
 
 def _share_no_name(a: Reading, b: Reading) -> bool:

@@ -144,6 +144,16 @@ def test_a_doubtful_pair_goes_to_review():
     assert {review.record, review.other} == {0, 1}
 
 
+@pytest.mark.parametrize(
+    "template",
+    ["Funko Pop Marvel Avengers {} Vinyl Figure", "Ticket to Ride {} Board Game for Families"],
+)
+def test_titles_that_differ_in_one_name_wait_for_a_person(template):
+    joins, reviews = match_titles(shops(template.format("Europe"), template.format("Thor")))
+    assert (len(joins), len(reviews)) == (0, 1)
+    assert match_titles(shops(template.format("Europe"), template.format("Europa"))).joins
+
+
 def test_reviews_are_few_and_the_most_useful_come_first():
     records = invented_set(random.Random(3)).records
     benefits = [review.benefit for review in match_titles(records).reviews]
