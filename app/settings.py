@@ -1,6 +1,8 @@
 """Every setting, read from the environment and checked at start-up."""
 
+import os
 import re
+from collections.abc import Mapping
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any
@@ -21,6 +23,15 @@ from app.errors import Refusal
 
 PREFIX = "PRICEFOLD_"
 _SERVER = r"([\w.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?/?"
+_PATTERNS_IN_WORDS = {
+    "base_url": "an address with no path, such as https://prices.example",
+    "mail_from": "an email address, with or without a name",
+    "log_level": "debug, info, warning or error",
+    "currency": "three capital letters, such as EUR",
+    "country": "two capital letters, such as EE",
+    "language": "two small letters, such as en",
+    "prodid_zone": "a domain name in lower case, such as brands.example.com",
+}
 
 
 def _named(variable: str, default: Any = None) -> Any:
@@ -121,12 +132,23 @@ class Settings(BaseSettings):
 
 
 def load_settings() -> Settings:
+    # Without this file every pull would fail, and count against a feed that is not at fault.
+    if (authorities := os.environ.get("SSL_CERT_FILE")) and not Path(authorities).is_file():
+        raise Refusal("A setting is wrong. SSL_CERT_FILE: must be a file")
     try:
         return Settings()
     except ValidationError as error:
         # Values stay out of the message: some are secrets.
-        faults = [f"{_variable(str(f['loc'][0]))}: {f['msg']}" for f in error.errors()]
+        faults = [f"{_variable(str(f['loc'][0]))}: {_advice(f)}" for f in error.errors()]
         raise Refusal("A setting is wrong. " + "; ".join(faults)) from None
+
+
+def _advice(fault: Mapping[str, Any]) -> str:
+    if wanted := _PATTERNS_IN_WORDS.get(str(fault["loc"][0])):
+        return f"must be {wanted}"
+    if fault["type"] == "too_short":
+        return f"needs {fault['ctx']['min_length']} characters or more"
+    return str(fault["msg"]).removeprefix("Value error, ")
 
 
 def _variable(name: str) -> str:

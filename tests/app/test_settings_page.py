@@ -18,3 +18,19 @@ def test_a_wrong_service_address_is_named_but_not_quoted(monkeypatch, variable):
     with pytest.raises(Refusal, match=variable) as refused:
         load_settings()
     assert "hunter2" not in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "advice"),
+    [
+        ("PRICEFOLD_BASE_URL", "prices.example", "must be an address with no path"),
+        ("PRICEFOLD_CURRENCY", "euro", "must be three capital letters"),
+        ("PRICEFOLD_SECRET_KEY", "short", "needs 32 characters or more"),
+        ("SMTP_URL", "mail.example", "must have the form smtp://"),
+        ("SSL_CERT_FILE", "/no/such/file.pem", "must be a file"),
+    ],
+)
+def test_a_wrong_setting_says_what_is_wanted(monkeypatch, variable, value, advice):
+    monkeypatch.setenv(variable, value)
+    with pytest.raises(Refusal, match=f"{variable}: {advice}"):
+        load_settings()
