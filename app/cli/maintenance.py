@@ -51,4 +51,5 @@ def rotate() -> None:
     else:
         count = key_rotation.rotate_key_file(settings)
         advice = f"The new key is in {settings.data_dir / KEY_FILE}."
-    say(f"Encrypted {count:,} secrets under the new key, and logged everyone out. {advice}")
+    secrets = "1 secret" if count == 1 else f"{count:,} secrets"
+    say(f"Encrypted {secrets} under the new key, and logged everyone out. {advice}")

@@ -90,6 +90,6 @@ def test_backup_restore_and_key_rotation(run, tmp_path):
     run("feed", "add", "acme", "https://shop.example/f", "--auth", "bearer", stdin="hunter2")
     run("backup", tmp_path / "backup.zip")
     run("restore", tmp_path / "backup.zip", **elsewhere)
-    run("key", "rotate", stdin=f"{key}\n", **elsewhere)
+    assert "1 secret under" in run("key", "rotate", stdin=f"{key}\n", **elsewhere).stderr
     run("feed", "list", exit_code=1, **elsewhere)
     assert len(rows(run("feed", "list", PRICEFOLD_SECRET_KEY=key, **elsewhere))) == 1
