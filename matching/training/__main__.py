@@ -30,8 +30,8 @@ def main(sets: tuple[Path, ...], output: Path, leave_one_out: bool, seed: int) -
     for path in sorted(sets, key=lambda path: path.name):
         try:
             labelled = read_labelled_set(path)
-        except (OSError, EOFError, ValueError, KeyError, TypeError) as problem:
-            raise click.ClickException(f"{path} is not a labelled set: {problem!r}") from problem
+        except (OSError, EOFError, ValueError) as problem:
+            raise click.ClickException(f"{path} is not a labelled set: {problem}") from problem
         click.echo(f"{labelled.name}: {len(labelled.records)} offers", err=True)
         lessons += lessons_from(labelled, seed)
         names.append(labelled.name)

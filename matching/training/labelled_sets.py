@@ -5,7 +5,9 @@ import json
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
+import msgspec
 import numpy as np
 
 from matching.records import Record
@@ -44,33 +46,44 @@ class LabelledSet:
         return list(offers.values())
 
 
+class _Offer(msgspec.Struct):
+    merchant: str | int
+    title: Annotated[str, msgspec.Meta(min_length=1)]
+    id: str | int | None = None
+    product: str | int | None = None
+    variant: str | int | None = None
+    brand: str | None = None
+    mpn: str | None = None
+    price: Annotated[float, msgspec.Meta(ge=0, le=1e15)] | None = None
+
+
+class _Stored(msgspec.Struct):
+    offers: Annotated[list[_Offer], msgspec.Meta(min_length=1)]
+    pairs: list[tuple[str | int, str | int, bool]] | None = None
+
+
 def read_labelled_set(path: Path) -> LabelledSet:
-    """Read `{"offers": [...]}` from JSON, gzipped if the name says so. See docs/matching.md."""
+    """Read JSON, gzipped if the name says so, or raise ValueError. See docs/matching.md."""
     content = path.read_bytes()
-    stored = json.loads(gzip.decompress(content) if path.suffix == ".gz" else content)
-    offers = stored["offers"]
-    if not offers:
-        raise ValueError("it has no offers")
+    parsed = json.loads(gzip.decompress(content) if path.suffix == ".gz" else content)
+    stored = msgspec.convert(parsed, _Stored, strict=False)
+    offers = stored.offers
     records = [
-        Record(
-            offer["title"],
-            offer["merchant"],
-            position,
-            brand=offer.get("brand"),
-            mpn=offer.get("mpn"),
-            price=offer.get("price"),
-        )
-        for position, offer in enumerate(offers)
+        Record(o.title, o.merchant, position, brand=o.brand, mpn=o.mpn, price=o.price)
+        for position, o in enumerate(offers)
     ]
     name = path.name.split(".")[0]
-    variant = numbered(offer.get("variant") for offer in offers)[0]
-    if "pairs" not in stored:
-        return LabelledSet(
-            name, records, numbered(offer["product"] for offer in offers)[0], variant
-        )
-    positions = {offer["id"]: position for position, offer in enumerate(offers)}
+    variant = numbered(offer.variant for offer in offers)[0]
+    if stored.pairs is None:
+        products = [offer.product for offer in offers]
+        if None in products:
+            raise ValueError(f"offer {products.index(None) + 1} names no product")
+        return LabelledSet(name, records, numbered(products)[0], variant)
+    positions = {offer.id: position for position, offer in enumerate(offers)}
     product, pairs = np.arange(len(offers)), {}
-    for a, b, label in stored["pairs"]:
+    for a, b, label in stored.pairs:
+        if unknown := {a, b} - positions.keys():
+            raise ValueError(f"a pair names {unknown.pop()!r}, which is no offer's id")
         first, second = sorted((positions[a], positions[b]))
         pairs[first, second] = int(label)
         if label:

@@ -49,11 +49,21 @@ def test_training_is_repeatable_and_learns(train, tmp_path):
     assert scored.scores[labels == 1].mean() > scored.scores[labels == 0].mean() + 0.3
 
 
-def test_a_file_that_is_no_labelled_set_is_named(train, tmp_path):
-    (tmp_path / "bad.json").write_text('{"offers": [{"title": "No merchant"}]}')
+@pytest.mark.parametrize(
+    ("offer", "cause"),
+    [
+        ({"title": "Kettle", "product": 1}, "merchant"),
+        ({"merchant": "a", "title": "Kettle"}, "offer 1 names no product"),
+        ({"merchant": "a", "title": None, "product": 1}, "offers[0].title"),
+        ({"merchant": "a", "title": "Kettle", "product": 1, "price": "n/a"}, "offers[0].price"),
+    ],
+)
+def test_a_file_that_is_no_labelled_set_is_named(train, tmp_path, offer, cause):
+    (tmp_path / "bad.json").write_text(json.dumps({"offers": [offer]}))
     result = train(tmp_path / "bad.json", "--output", tmp_path / "model.json")
     assert result.exit_code == 1
     assert "bad.json is not a labelled set" in result.output
+    assert cause in result.output
 
 
 def test_only_the_listed_pairs_are_labelled(tmp_path):
