@@ -147,3 +147,23 @@ def test_the_example_client_in_the_docs(runtime, new_page, site_url, own_shop):
         assert "'applied': 1" in client.stdout.read()
     page.goto(live_offers(runtime)["acme", "SKU-1"]["listing_url"])
     sees(page, "87,65")
+
+
+def test_a_phone_shows_ranks_and_revoke_buttons_without_scrolling_sideways(runtime, new_page):
+    import_items(runtime, "pood", [item("k", "Brewline cordless kettle", 60)])
+    owner = new_page()
+    owner.set_viewport_size({"width": 360, "height": 800})
+    owner.goto("/portal/")
+    log_in(owner, ensure_user(runtime, "pood").email)
+
+    def ends_on_screen(locator):
+        box = locator.bounding_box()
+        return box["x"] + box["width"] <= 360
+
+    follow(owner, "Imported files")
+    follow(owner, "Offers")
+    assert ends_on_screen(owner.get_by_text("1 of 1"))
+    follow(owner, "API tokens")
+    owner.get_by_label("Name").fill("Warehouse")
+    press(owner, "Create token")
+    assert ends_on_screen(owner.get_by_role("button", name="Revoke"))
