@@ -28,6 +28,10 @@ _CODE_WEIGHT = 3.5
 _WORDS_TO_HALF_WEIGHT = 4
 _UNSAID_UNITS = ("gb", "tb", "inch", "kg", "g", "l", "ml", "cm", "mm", "w", "hz", "mah", "pcs")
 _RARER_THAN_A_TYPO = 50  # times; shops make typos too, so being in the index proves little
+# Shops name categories after these, but someone who asks for an iPhone does not mean any phone.
+_PRODUCT_LINES = frozenset(
+    {"iphone", "ipad", "macbook", "chromebook", "gopro", "playstation", "xbox", "nintendo", "lego"}
+)
 
 
 @dataclass
@@ -106,8 +110,13 @@ class Speller:
         query = any_of(map(within, named))
         found = self._view.remember(tuple(c.id for c in named), lambda: self._view.count(query))
         for word in span:
-            # More than the word itself: a television is a better answer to "tv" than a TV stand.
-            _add(word, query, found, 1.2)
+            if (line := word.term.removesuffix("s")) not in _PRODUCT_LINES:
+                # More than the word itself: a television answers "tv" better than a TV stand.
+                _add(word, query, found, 1.2)
+            elif self.frequency(line):
+                # Within the category it still weighs more: the phone comes before its case.
+                own = all_of([self.holding(line), query])
+                _add(word, own, self._view.count(own), 1.2)
 
     def _complete(self, word: Word, share: float) -> None:
         word.unfinished = True

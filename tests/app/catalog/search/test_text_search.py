@@ -138,3 +138,15 @@ def test_any_text_is_a_safe_query(shop, text):
     results = find(shop, Search(ESTONIA, text))
     assert len(results.hits) == results.total <= 13
     assert len(suggest(shop, ESTONIA, text).hits) <= 5
+
+
+def test_a_product_line_does_not_stand_for_its_whole_category(runtime, pricefold, tmp_path):
+    pixel = "Google Pixel 8 128GB"
+    rows = [
+        f"{n},{title},https://shop.example/{n},500,267" for n, title in enumerate([PHONE, pixel])
+    ]
+    table = tmp_path / "phones.csv"
+    table.write_text("\n".join(["id,title,link,price,google_product_category", *rows]))
+    pricefold("import", table, "--merchant", "alpha")
+    assert set(titles(runtime, "smartphones")) == {PHONE, pixel}
+    assert titles(runtime, "iphone") == titles(runtime, "iphones") == [PHONE]
