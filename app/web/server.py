@@ -3,6 +3,7 @@
 import atexit
 import logging
 import os
+import signal
 import socket
 from functools import partial
 from typing import Any
@@ -70,6 +71,8 @@ def free_address(host: str, port: int) -> str:
 def _load_application(settings: Settings) -> Any:
     from app.web.application import create_app
 
+    # Ctrl-C is for the parent, which then sends SIGTERM. A worker that gets both can miss both.
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     exit_with_parent()
     start_logging(settings.log_level)
     application = create_app(open_runtime(settings))

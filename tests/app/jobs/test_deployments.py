@@ -1,6 +1,8 @@
 """Real `serve` and `worker` processes: embedded on SQLite, and on PostgreSQL with Redis and RQ."""
 
 import json
+import os
+import signal
 import subprocess
 import threading
 from collections import defaultdict
@@ -9,6 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
+import urllib3
 from redis import Redis
 from rq import Worker
 
@@ -47,7 +50,9 @@ def start(environment, tmp_path):
     def start(command):
         port = free_port()
         words = [command, "--port", str(port)] if command == "serve" else [command]
-        process = subprocess.Popen([*PRICEFOLD, *words], env=environment, stderr=log)
+        process = subprocess.Popen(
+            [*PRICEFOLD, *words], env=environment, stderr=log, process_group=0
+        )
         process.port = port
         running.callback(process.wait)
         running.callback(process.terminate)
@@ -182,3 +187,12 @@ def test_two_schedulers_a_slow_shop_and_a_redis_restart_change_nothing(
     assert SECRET not in log
     events = [json.loads(line) for line in log.splitlines() if '"pull finished"' in line]
     assert {event["merchant"] for event in events} == set(urls)
+
+
+def test_ctrl_c_stops_the_site_without_killing_a_worker(start, tmp_path):
+    site = start("serve")
+    wait_until(lambda: is_listening(site.port), "the site", 120)
+    assert urllib3.request("GET", f"http://127.0.0.1:{site.port}/healthz").status == 200
+    os.killpg(site.pid, signal.SIGINT)
+    assert site.wait() == 0
+    assert "Killing" not in (tmp_path / "log").read_text()
