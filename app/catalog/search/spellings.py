@@ -31,7 +31,9 @@ _RARER_THAN_A_TYPO = 50  # times; shops make typos too, so being in the index pr
 # Shops name categories after these, but someone who asks for an iPhone does not mean any phone.
 _PRODUCT_LINES = frozenset(
     {"iphone", "ipad", "macbook", "chromebook", "gopro", "playstation", "xbox", "nintendo", "lego"}
+    | {"ps5"}
 )
+_ABBREVIATIONS = {"ps": "playstation"}  # before a number
 
 
 @dataclass
@@ -110,12 +112,12 @@ class Speller:
         query = any_of(map(within, named))
         found = self._view.remember(tuple(c.id for c in named), lambda: self._view.count(query))
         for word in span:
-            if (line := word.term.removesuffix("s")) not in _PRODUCT_LINES:
+            if word.term.removesuffix("s") not in _PRODUCT_LINES:
                 # More than the word itself: a television answers "tv" better than a TV stand.
                 _add(word, query, found, 1.2)
-            elif self.frequency(line):
+            elif word.ways:
                 # Within the category it still weighs more: the phone comes before its case.
-                own = all_of([self.holding(line), query])
+                own = all_of([any_of(way for way, _ in word.ways), query])
                 _add(word, own, self._view.count(own), 1.2)
 
     def _complete(self, word: Word, share: float) -> None:
@@ -195,3 +197,5 @@ def _other_spellings(term: str) -> Iterator[tuple[tuple[str, ...], float]]:
         yield (term.removesuffix(measure[1]),), 0.6
     elif pieces(term) != (term,):
         yield pieces(term), 0.9
+        if pieces(term)[0] in _ABBREVIATIONS:
+            yield (_ABBREVIATIONS[pieces(term)[0]], *pieces(term)[1:]), 1

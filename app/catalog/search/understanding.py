@@ -12,7 +12,7 @@ from app.catalog.search.spellings import Speller, Word
 from app.catalog.tables import offers
 from app.runtime import Runtime
 from feeds.identifiers import cadastre_identifier, canonical_gtin, vin_identifier
-from matching.terms import has_digit, pieces
+from matching.terms import has_digit, pieces, terms
 
 LONGEST_TEXT = 300
 _MOST_NEAREST = 96
@@ -66,6 +66,10 @@ def _identified(runtime: Runtime, text: str) -> list[int]:
     query = select(offers.c.listing_id).where(or_(*same)).distinct().limit(1000)
     with runtime.db.reading() as connection:
         return list(filter(None, connection.scalars(query)))
+
+
+def asks_for_second_hand(text: str) -> bool:
+    return not _SECOND_HAND_WORDS.isdisjoint(terms(text[:LONGEST_TEXT]))
 
 
 def _without_condition(

@@ -12,6 +12,7 @@ from app.catalog.search.finding import find
 from app.catalog.search.parameters import parameters_of, read_search
 from app.catalog.search.results import PRICE, Hit, Search
 from app.catalog.search.suggestions import suggest
+from app.catalog.search.understanding import asks_for_second_hand
 from app.web.shop import wording
 from app.web.shop.filter_panel import applied_filters, filter_groups, sort_options
 from app.web.shop.view import View, category_path, current_view, shop, with_query
@@ -105,7 +106,8 @@ def _second_hand_first(search: Search, hits: list[Hit]) -> set[int]:
         return {hit.listing_id for hit in hits}
     if field == "price" and (PRICE in search.ranges or search.sort.removeprefix("-") == PRICE):
         return {hit.listing_id for hit in hits if hit.lowest_from != hit.new_from}
-    return set()
+    asked = field == "price" and asks_for_second_hand(search.text)
+    return {hit.listing_id for hit in hits} if asked else set()
 
 
 def _page_numbers(page: int, pages: int) -> list[int]:

@@ -150,3 +150,13 @@ def test_a_product_line_does_not_stand_for_its_whole_category(runtime, pricefold
     pricefold("import", table, "--merchant", "alpha")
     assert set(titles(runtime, "smartphones")) == {PHONE, pixel}
     assert titles(runtime, "iphone") == titles(runtime, "iphones") == [PHONE]
+
+
+def test_ps5_finds_playstations_and_no_other_console(runtime, pricefold, tmp_path):
+    consoles = ["Sony PlayStation 5 Slim", "Sony PS5 Digital Edition", "Microsoft Xbox Series X"]
+    rows = [f"{n},{title},https://shop.example/{n},500,1294" for n, title in enumerate(consoles)]
+    table = tmp_path / "consoles.csv"
+    table.write_text("\n".join(["id,title,link,price,google_product_category", *rows]))
+    pricefold("import", table, "--merchant", "alpha")
+    assert set(titles(runtime, "consoles")) == set(consoles)
+    assert set(titles(runtime, "ps5")) == set(consoles[:2])

@@ -88,6 +88,7 @@ def test_any_value_of_any_parameter_is_safe(runtime, client, value):
         ("", "From 999,00 € Second-hand from 500,00 €"),
         ("price_max=600", "Second-hand from 500,00 € New from 999,00 €"),
         ("sort=price", "Second-hand from 500,00 € New from 999,00 €"),
+        ("q=used", "Second-hand from 500,00 € New from 999,00 €"),
         ("condition=used", "Second-hand from 500,00 € New from 999,00 €"),
         ("condition=new&price_min=600", "From 999,00 € Second-hand from 500,00 €"),
     ],
