@@ -31,7 +31,7 @@ def writing(runtime: Runtime, merchant_id: int) -> Iterator[Connection]:
     So a budget that was read still holds at the commit, and a merchant's ledger entries commit in
     the order of their ids.
     """
-    with _transaction(runtime, durable=True) as connection:
+    with _transaction(runtime) as connection:
         _lock_merchants(connection, [merchant_id])
         yield connection
 
@@ -60,7 +60,7 @@ class GroupCommit:
     def _commit_waiting(self) -> None:
         group = []
         try:
-            with _transaction(self._runtime, durable=False) as connection:
+            with _transaction(self._runtime) as connection:
                 group = self._take_waiting()  # only now, since more came while we waited
                 _lock_merchants(connection, {merchant_id for merchant_id, _, _ in group})
                 results = [work(connection) for _, work, _ in group]
@@ -86,7 +86,7 @@ def add_entry(
 
 
 @contextmanager
-def _transaction(runtime: Runtime, durable: bool) -> Iterator[Connection]:
+def _transaction(runtime: Runtime) -> Iterator[Connection]:
     with ExitStack() as stack:
         if runtime.billing_db.is_sqlite:
             # Left to itself, SQLite polls for its lock with sleeps of up to 100 ms. The kernel
@@ -94,7 +94,8 @@ def _transaction(runtime: Runtime, durable: bool) -> Iterator[Connection]:
             queue = os.open(runtime.shared(_queue_file), os.O_RDWR | os.O_CREAT, 0o600)
             stack.callback(os.close, queue)
             fcntl.flock(queue, fcntl.LOCK_EX)
-        yield stack.enter_context(runtime.billing_db.writing(durable))
+        yield stack.enter_context(runtime.billing_db.writing())
+    runtime.billing_db.wait_for_disk()  # while the next in line writes
 
 
 def _lock_merchants(connection: Connection, merchant_ids: Iterable[int]) -> None:

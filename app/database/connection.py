@@ -1,8 +1,9 @@
 """One database, with the same transactions and locks on SQLite and PostgreSQL."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,8 @@ from app.settings import Settings
 
 MAIN, BILLING = "main", "billing"
 _BUSY_SECONDS = 60
-_USUAL_SYNCING = "synchronous = NORMAL"
 _PRAGMAS = (
-    _USUAL_SYNCING,
+    "synchronous = NORMAL",
     "foreign_keys = ON",
     "secure_delete = FAST",
     "cache_size = -12000",
@@ -50,16 +50,9 @@ class Database:
 
     @contextmanager
     def writing(self, durable: bool = False) -> Iterator[Connection]:
-        """One transaction. SQLite's takes the write lock first, so it cannot fail to upgrade.
-
-        A durable one waits for the disk, so that it and all before it survive a power cut.
-        PostgreSQL's always do.
-        """
-        with self.engine.connect() as connection, ExitStack() as after:
+        """One transaction. SQLite's takes the write lock first, so it cannot fail to upgrade."""
+        with self.engine.connect() as connection:
             connection.begin()  # only SQLAlchemy's own record of it, which Alembic goes by
-            if durable and self.is_sqlite:
-                connection.exec_driver_sql("PRAGMA synchronous = FULL")
-                after.callback(connection.exec_driver_sql, f"PRAGMA {_USUAL_SYNCING}")
             (_BEGIN_WRITING if self.is_sqlite else _BEGIN).run(connection)
             try:
                 yield connection
@@ -69,6 +62,17 @@ class Database:
                 with suppress(SQLAlchemyError):
                     connection.exec_driver_sql("ROLLBACK")
                 raise
+            if durable:
+                self.wait_for_disk()
+
+    def wait_for_disk(self) -> None:
+        """Make all that is committed survive a power cut, as PostgreSQL's commits always do.
+
+        SQLite's own syncing would hold the write lock while the disk works.
+        """
+        if self.is_sqlite:
+            with Path(f"{self.engine.url.database}-wal").open("rb", buffering=0) as log:
+                os.fsync(log.fileno())
 
     @contextmanager
     def lock(self, name: str, wait: bool = True) -> Iterator[bool]:
