@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from sqlalchemy import Connection, Table, func, literal_column, select, update
 
@@ -32,7 +33,12 @@ class CatalogWrite:
             )
 
     def next_id(self, table: Table) -> int:
-        return (self.connection.scalar(select(func.max(table.c.id))) or 0) + 1
+        return (_highest_id(table).run(self.connection)[0][0] or 0) + 1
+
+
+@cache
+def _highest_id(table: Table) -> Prepared:
+    return Prepared(select(func.max(table.c.id)))
 
 
 @contextmanager

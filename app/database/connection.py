@@ -4,7 +4,9 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 import xxhash
@@ -17,6 +19,8 @@ from app.settings import Settings
 
 MAIN, BILLING = "main", "billing"
 _BUSY_SECONDS = 60
+# An import writes the same pages again and again, while a click must not wait long for the copying.
+_LOG_PAGES = {MAIN: 8000, BILLING: 1000}
 _PRAGMAS = (
     "synchronous = NORMAL",
     "foreign_keys = ON",
@@ -27,6 +31,9 @@ _PRAGMAS = (
 _BEGIN, _BEGIN_WRITING, _COMMIT = (
     Prepared(text(statement)) for statement in ("BEGIN", "BEGIN IMMEDIATE", "COMMIT")
 )
+# With no adapter, the driver searches for one at each NULL, which was most of an insert's time.
+sqlite3.register_adapter(NoneType, dict.fromkeys([None]).get)
+sqlite3.register_adapter(bool, int)
 
 
 class Database:
@@ -148,7 +155,7 @@ def _engine(settings: Settings, name: str) -> Engine:
         connect_args={"timeout": _BUSY_SECONDS},
         **options,
     )
-    event.listen(engine, "connect", _configure_sqlite)
+    event.listen(engine, "connect", partial(_configure_sqlite, name))
     return engine
 
 
@@ -161,6 +168,6 @@ def _configure_postgresql(connection: Any, _record: object) -> None:
     connection.commit()
 
 
-def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    for pragma in _PRAGMAS:
+def _configure_sqlite(name: str, connection: sqlite3.Connection, _record: object) -> None:
+    for pragma in (*_PRAGMAS, f"wal_autocheckpoint = {_LOG_PAGES[name]}"):
         connection.execute(f"PRAGMA {pragma}")
