@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from matching.records import Record
 
@@ -12,13 +11,9 @@ _MOST_MEMBERS = 12
 _UNSCORED_WEIGHT = 0.4  # a pair that was never a candidate is weak evidence against
 _SAME_SHOP_WEIGHT = 3.0  # a shop seldom offers one product twice
 
-
-class Link(NamedTuple):
-    """The scored pairs of records between two clusters."""
-
-    total: float
-    pairs: int
-    best: tuple[float, int, int]  # the best pair's score and records
+# The scored pairs of records between two clusters: their total, their number, and the best one's
+# score and records. There are so many that a named tuple would be felt.
+Link = tuple[float, int, tuple[float, int, int]]
 
 
 @dataclass(slots=True, eq=False)
@@ -45,14 +40,21 @@ class Cluster:
             and self.apart.isdisjoint(other.groups)
         )
 
+    def best_pair(self, other: "Cluster") -> tuple[int, int]:
+        return self.links[other][2][1:]
+
     def affinity(self, other: "Cluster") -> float:
         total, scored, _ = self.links[other]
         # A record has only so many candidates, so in large clusters most pairs are never scored.
         unscored = self.counted * other.counted - scored
         if unscored < 0:
             unscored = 0
-        same_shop = len(self.sellers & other.sellers)
+        apart = self.sellers.isdisjoint(other.sellers)
+        same_shop = 0 if apart else len(self.sellers & other.sellers)
         return total / (scored + _UNSCORED_WEIGHT * unscored + _SAME_SHOP_WEIGHT * same_shop)
+
+
+OpenLink = tuple[float, Cluster, Cluster]  # the affinity, and the two clusters
 
 
 class Clustering:
@@ -95,7 +97,7 @@ class Clustering:
         for pair in scored:
             a, b = clusters[pair[1]], clusters[pair[2]]
             if a is not b:
-                _add_link(a, b, Link(weight * pair[0], weight, pair))
+                _add_link(a, b, (weight * pair[0], weight, pair))
 
     def join(self, a: Cluster, b: Cluster) -> list[Cluster]:
         """Move `b` into `a`, and return the clusters whose link to `a` has grown."""
@@ -118,30 +120,33 @@ class Clustering:
         for cluster in self.clusters():
             cluster.links.clear()
 
-    def open_links(self, least: float) -> Iterator[tuple[float, Cluster, Cluster]]:
+    def open_links(self, least: float) -> Iterator[OpenLink]:
         """Each pair of clusters that could be joined and has at least this affinity."""
         for a in self.clusters():
-            for b, link in a.links.items():
-                if a.group < b.group and link.best[0] >= least:
+            for b, (_, _, best) in a.links.items():
+                if best[0] >= least and a.group < b.group:
                     affinity = a.affinity(b)
                     if affinity >= least and a.may_join(b):
                         yield affinity, a, b
 
     def join_best_first(
-        self, threshold: float, vetoed: Callable[[Cluster, Cluster], object]
+        self,
+        links: Iterable[OpenLink],
+        threshold: float,
+        vetoed: Callable[[Cluster, Cluster], object],
     ) -> Iterator[tuple[float, int, int]]:
         """Make the joins, and yield for each its affinity and its best pair of records."""
-        queue = [(-affinity, a.group, b.group) for affinity, a, b in self.open_links(threshold)]
+        queue = [(-affinity, a.group, b.group) for affinity, a, b in links]
         heapq.heapify(queue)
         while queue:
             queued, group, other = heapq.heappop(queue)
             a, b = self.of_group[group], self.of_group[other]
-            if not a.may_join(b) or (affinity := a.affinity(b)) < threshold:
+            if a is b or (affinity := a.affinity(b)) < threshold or not a.may_join(b):
                 continue
             if affinity < -queued:
                 heapq.heappush(queue, (-affinity, group, other))
             elif not vetoed(a, b):
-                yield affinity, *a.links[b].best[1:]
+                yield affinity, *a.best_pair(b)
                 if len(a.links) < len(b.links):
                     a, b = b, a
                 had_new = a.has_new
@@ -153,5 +158,5 @@ class Clustering:
 
 def _add_link(a: Cluster, b: Cluster, link: Link) -> None:
     if known := a.links.get(b):
-        link = Link(known.total + link.total, known.pairs + link.pairs, max(known.best, link.best))
+        link = known[0] + link[0], known[1] + link[1], max(known[2], link[2])
     a.links[b] = b.links[a] = link

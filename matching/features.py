@@ -238,7 +238,10 @@ class PairFeatures:
             )
         }
         for side, own, other in (("a", a, b), ("b", b, a)):
-            fit = cpdist(self._codes[own], self._texts[other], scorer=fuzz.partial_ratio) / 100
+            fit = (
+                cpdist(self._codes[own], self._texts[other], scorer=fuzz.partial_ratio, workers=2)
+                / 100
+            )
             columns[f"{side}_code_fit"] = fit
             columns[f"{side}_code_contained"] = (fit == 1) * np.log1p(self._code_length[own])
         return columns

@@ -94,7 +94,12 @@ class Matching:
             self.clustering.add_scores(zip(shortlist.scores.tolist(), a, b, strict=True), weight)
 
     def join(self, threshold: float) -> None:
-        for affinity, a, b in self.clustering.join_best_first(threshold, self._must_not_join):
+        # One step for all, then the next: that keeps each step's code in the CPU's cache.
+        likely = list(self.clustering.open_links(threshold))
+        for index in sorted({index for _, a, b in likely for index in a.best_pair(b)}):
+            self._read(index)
+        made = list(self.clustering.join_best_first(likely, threshold, self._must_not_join))
+        for affinity, a, b in made:
             self.joins.append(Join(a, b, affinity, explain(self._read(a), self._read(b))))
 
     def _in_conflict(self, a: Cluster, b: Cluster) -> bool:
@@ -103,7 +108,7 @@ class Matching:
         return any(self._veto(x, y) if x < y else self._veto(y, x) for x, y in pairs)
 
     def _must_not_join(self, a: Cluster, b: Cluster) -> bool:
-        _, first, second = a.links[b].best
+        first, second = a.best_pair(b)
         return too_little_to_go_by(self._read(first), self._read(second)) or self._in_conflict(a, b)
 
     def reviews(self, threshold: float) -> list[Review]:
@@ -116,7 +121,7 @@ class Matching:
         doubtful.sort(key=lambda link: -link[0])
         reviews: list[Review] = []
         for benefit, affinity, a, b in doubtful:
-            _, first, second = a.links[b].best
+            first, second = a.best_pair(b)
             objection = self._veto(*sorted((first, second)))
             if objection and affinity < threshold:
                 continue

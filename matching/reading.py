@@ -45,6 +45,6 @@ def share_sure_code(a: Reading, b: Reading) -> bool:
 def price_ratio(a: Reading, b: Reading) -> float:
     """The higher price over the lower, or 1 if they cannot be compared."""
     x, y = a.record, b.record
-    if not (x.price and y.price) or (x.currency, x.wear) != (y.currency, y.wear):
+    if not (x.price and y.price) or x.currency != y.currency or x.wear != y.wear:
         return 1
-    return max(x.price, y.price) / min(x.price, y.price)
+    return x.price / y.price if x.price > y.price else y.price / x.price

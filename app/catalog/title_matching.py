@@ -38,6 +38,8 @@ def _match(runtime: Runtime, plan: Plan, working: WorkingSet) -> None:
     from matching.matcher import match_titles
     from matching.network import UnusableModel
 
+    # Once it has freed a block this large, glibc reuses memory for arrays and maps none afresh.
+    bytes(30_000_000)
     apart = _kept_apart(working.groups)
     try:
         model = model_for(runtime, working)
