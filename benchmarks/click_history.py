@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from app.billing.amounts import CURRENCY
 from app.billing.reasons import Reason
@@ -58,3 +58,7 @@ def add_clicks(runtime: Runtime, count: int) -> None:
     ]
     with runtime.billing_db.writing() as connection:
         insert_rows(connection, daily_totals, daily_totals.c.keys(), sums)
+        if not runtime.billing_db.is_sqlite:
+            for table in clicks, ledger:
+                sequence = func.pg_get_serial_sequence(table.name, "id")
+                connection.execute(select(func.setval(sequence, count)))
