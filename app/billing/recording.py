@@ -2,12 +2,15 @@
 
 import logging
 from datetime import datetime, timedelta
+from functools import partial
+from typing import NamedTuple
 from urllib.parse import quote
 
 from sqlalchemy import Connection, and_, bindparam, insert, literal_column, select
 from sqlalchemy.exc import SQLAlchemyError
 
 from app.billing.budgets import hold_against_budget
+from app.billing.grouping import Grouped
 from app.billing.judging import (
     BilledClick,
     ClickedOffer,
@@ -17,11 +20,11 @@ from app.billing.judging import (
     repeated_click,
 )
 from app.billing.links import link_made_at
-from app.billing.rates import rate_card
+from app.billing.rates import RateCard, rate_card
 from app.billing.reasons import Reason
 from app.billing.tables import CHARGE, click_visitors, clicks, daily_totals
 from app.billing.visitors import visitor_of
-from app.billing.writing import GroupCommit, add_entry
+from app.billing.writing import add_entry, writing
 from app.catalog.tables import LIVE, listings, offers
 from app.catalog.visibility import OFFERS_WITH_SELLERS
 from app.database.prepared import Prepared
@@ -64,11 +67,31 @@ _ADD_CLICK = Prepared(insert(clicks).returning(clicks.c.id))
 _ADD_VISITOR = Prepared(insert(click_visitors))
 
 
+class _Click(NamedTuple):
+    offer: ClickedOffer
+    visitor: bytes
+    reason: Reason | None  # None: it depends on earlier clicks and the budget
+
+
 def record_click(runtime: Runtime, offer_id: int, visit: Visit) -> str | None:
     """Return the shop's URL once the click is committed, or None if the link leads nowhere."""
-    with runtime.db.reading() as connection:
-        rows = _OFFER.run(connection, offer_id=offer_id)
-    if not rows:
+    return runtime.shared(_in_groups)((offer_id, visit))
+
+
+def _in_groups(runtime: Runtime) -> Grouped[tuple[int, Visit], str | None]:
+    """The commit is most of a click's cost, and no other click can be written during it."""
+    return Grouped(partial(_record_group, runtime))
+
+
+def _record_group(runtime: Runtime, asked: list[tuple[int, Visit]]) -> list[str | None]:
+    with runtime.db.reading_briefly() as connection:
+        judged = [_judge(runtime, connection, offer_id, visit) for offer_id, visit in asked]
+    urls = iter(_store_all(runtime, valid) if (valid := list(filter(None, judged))) else ())
+    return [next(urls) if click else None for click in judged]
+
+
+def _judge(runtime: Runtime, connection: Connection, offer_id: int, visit: Visit) -> _Click | None:
+    if not (rows := _OFFER.run(connection, offer_id=offer_id)):
         return None
     offer = ClickedOffer(*rows[0])
     made_at = link_made_at(runtime, offer_id, visit.seal)
@@ -76,17 +99,23 @@ def record_click(runtime: Runtime, offer_id: int, visit: Visit) -> str | None:
     if link_fault and not offer.merchant_approved:
         # Or a suspended merchant could go on sending people anywhere under our name.
         return None
-    reason = judge_visit(visit, offer, link_fault)
-    visitor = visitor_of(runtime, visit.address)
+    return _Click(offer, visitor_of(runtime, visit.address), judge_visit(visit, offer, link_fault))
+
+
+def _store_all(runtime: Runtime, group: list[_Click]) -> list[str]:
+    clicked = [click.offer for click in group]
     try:
-        click_id = runtime.shared(GroupCommit).write(
-            offer.merchant_id,
-            lambda connection: _store(runtime, connection, offer, visitor, reason),
-        )
+        with writing(runtime, *(offer.merchant_id for offer in clicked)) as connection:
+            card = rate_card(runtime, connection)
+            ids = [_store(runtime, connection, card, *click) for click in group]
     except (SQLAlchemyError, OSError):
-        log.exception("A click on offer %d was not stored, and so not charged", offer_id)
-        return offer.url
-    return with_click_id(offer.url, offer.click_id_parameter, click_id)
+        for offer in clicked:
+            log.exception("A click on offer %d was not stored, and so not charged", offer.id)
+        return [offer.url for offer in clicked]
+    return [
+        with_click_id(offer.url, offer.click_id_parameter, click_id)
+        for offer, click_id in zip(clicked, ids, strict=True)
+    ]
 
 
 def with_click_id(url: str, parameter: str | None, click_id: int) -> str:
@@ -101,12 +130,12 @@ def with_click_id(url: str, parameter: str | None, click_id: int) -> str:
 def _store(
     runtime: Runtime,
     connection: Connection,
+    card: RateCard,
     offer: ClickedOffer,
     visitor: bytes,
     reason: Reason | None,
 ) -> int:
     now = runtime.now()
-    card = rate_card(runtime, connection)
     rate = card.rate_for(offer.merchant_id, offer.vertical, offer.category_id)
     repeat_of = None
     if reason is None:

@@ -17,7 +17,6 @@ from app.billing.check import ledger_faults
 from app.billing.disputes import decide_disputes, open_disputes
 from app.billing.links import go_path
 from app.billing.statements import issue_statements
-from app.billing.writing import GroupCommit
 from app.merchants.tables import merchants
 from app.runtime import system_clock
 from tests.support.clicks import BROWSER, all_clicks, click_on, euros, stock, subjects
@@ -113,17 +112,3 @@ def test_racing_admins_make_one_credit_and_one_statement(runtime, clock):
         clock.advance(days=31)
         assert sum(pool.map(issue_statements, [runtime] * 6)) == 1
     assert ledger_faults(runtime) == []
-
-
-def test_each_of_a_group_gets_its_own_result_or_the_groups_failure(runtime):
-    commits = GroupCommit(runtime)
-
-    def refuse(_connection):
-        raise OSError("no room")
-
-    with ThreadPoolExecutor(8) as pool:
-        results = pool.map(lambda n: commits.write(n % 3, lambda _: n), range(200))
-        assert list(results) == list(range(200))
-        failures = [pool.submit(commits.write, n % 3, refuse) for n in range(50)]
-        assert {str(failure.exception()) for failure in failures} == {"no room"}
-    assert commits.write(1, lambda _: 7) == 7
