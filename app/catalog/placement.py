@@ -14,15 +14,16 @@ from app.catalog.presentation import NewListing, create_listings, refresh_listin
 from app.catalog.progress import Progress, unwatched
 from app.catalog.reviews import Review, add_reviews
 from app.catalog.search.alongside import indexing_alongside
-from app.catalog.tables import listings, offers, reviews
+from app.catalog.tables import listings, offer_details, offers, price_points, reviews
 from app.catalog.title_matching import match_by_title
 from app.catalog.writing import BATCH_ROWS, CatalogWrite, writing
 from app.database.bulk import among, batched, update_rows
-from app.merchants.tables import APPROVED, merchants
+from app.merchants.tables import APPROVED, feeds, merchants
 from app.runtime import Runtime
 
 # Offers planned together. More gives the title matcher more context, and takes more memory.
 ROUND_OFFERS = 30_000
+_MANY_OFFERS = 2000
 
 
 def match_due_offers(runtime: Runtime, progress: Progress = unwatched) -> int:
@@ -39,6 +40,8 @@ def match_due_offers(runtime: Runtime, progress: Progress = unwatched) -> int:
         for number, round_ids in enumerate(batched(due_ids, ROUND_OFFERS)):
             progress("Matching", number * ROUND_OFFERS, len(due_ids))
             _match_round(runtime, round_ids)
+        if len(due_ids) >= _MANY_OFFERS and 10 * len(due_ids) >= due_ids[-1]:  # a tenth of all
+            runtime.db.analyze(offers, listings, offer_details, price_points, feeds, merchants)
     return len(due_ids)
 
 

@@ -95,6 +95,13 @@ class Database:
 
         return postgresql.insert(table)
 
+    def analyze(self, *tables: Table) -> None:
+        """Until PostgreSQL learns that a table has grown, it may read all of it to find one row."""
+        if not self.is_sqlite:
+            with self.reading() as connection:
+                names = ", ".join(table.name for table in tables)
+                connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {names}")
+
     def close(self) -> None:
         self.engine.dispose()
 

@@ -92,6 +92,14 @@ def test_two_imports_at_once_make_no_twin_listings(environment, feed_file, runti
     assert len(set(found.values())) == len(items)
 
 
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_postgresql_knows_its_tables_after_a_large_import(runtime):
+    import_items(runtime, "a", [item(n, gtin=gtin(n)) for n in range(1, 2001)])
+    known = "SELECT n_distinct FROM pg_stats WHERE (tablename, attname) = ('offers', 'listing_id')"
+    with runtime.db.reading() as connection:
+        assert connection.exec_driver_sql(known).scalar() == -1  # each offer has its own
+
+
 @pytest.mark.parametrize("room", [50_000, 1_200_000], ids=["while reading", "while writing"])
 def test_a_full_disk_gives_a_clear_error_and_loses_nothing(
     environment, pricefold, feed_file, runtime, room
