@@ -34,6 +34,7 @@ from app.runtime import Runtime
 
 log = logging.getLogger(__name__)
 _TITLE_LENGTH = 150
+_DISK_SECONDS = 0.01  # an import can keep the disk busy for far longer than a shopper should wait
 
 _OFFER = Prepared(
     select(
@@ -104,8 +105,9 @@ def _judge(runtime: Runtime, connection: Connection, offer_id: int, visit: Visit
 
 def _store_all(runtime: Runtime, group: list[_Click]) -> list[str]:
     clicked = [click.offer for click in group]
+    merchant_ids = [offer.merchant_id for offer in clicked]
     try:
-        with writing(runtime, *(offer.merchant_id for offer in clicked)) as connection:
+        with writing(runtime, *merchant_ids, disk_seconds=_DISK_SECONDS) as connection:
             card = rate_card(runtime, connection)
             ids = [_store(runtime, connection, card, *click) for click in group]
     except (SQLAlchemyError, OSError):

@@ -3,7 +3,8 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 
 from sqlalchemy import Connection, Integer, bindparam, func, insert, select
@@ -21,11 +22,13 @@ _ADD_ENTRY = Prepared(insert(ledger).inline())
 
 
 @contextmanager
-def writing(runtime: Runtime, *merchant_ids: int) -> Iterator[Connection]:
+def writing(
+    runtime: Runtime, *merchant_ids: int, disk_seconds: float | None = None
+) -> Iterator[Connection]:
     """A transaction that no other of these merchants' overlaps, and that ends on the disk.
 
     So a budget that was read still holds at the commit, and a merchant's ledger entries commit in
-    the order of their ids.
+    the order of their ids. After `disk_seconds`, the caller goes on while the disk catches up.
     """
     db = runtime.billing_db
     with ExitStack() as stack:
@@ -40,7 +43,9 @@ def writing(runtime: Runtime, *merchant_ids: int) -> Iterator[Connection]:
         for merchant_id in () if db.is_sqlite else sorted(set(merchant_ids)):
             _LOCK_MERCHANT.run(connection, merchant_id=merchant_id)
         yield connection
-    db.wait_for_disk()  # while the next in line writes
+    if db.is_sqlite:
+        with suppress(TimeoutError):
+            runtime.shared(_syncer).submit(db.wait_for_disk).result(disk_seconds)
 
 
 def add_entry(
@@ -49,6 +54,10 @@ def add_entry(
     """Nothing else writes to the ledger."""
     entry = {"merchant_id": merchant_id, "click_id": click_id, "kind": kind, "amount": amount}
     _ADD_ENTRY.run(connection, **entry, currency=CURRENCY, at=to_micros(now))
+
+
+def _syncer(_runtime: Runtime) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, "billing-disk")
 
 
 def _queue_file(runtime: Runtime) -> str:

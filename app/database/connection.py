@@ -20,7 +20,7 @@ from app.settings import Settings
 MAIN, BILLING = "main", "billing"
 _BUSY_SECONDS = 60
 # An import writes the same pages again and again, while a click must not wait long for the copying.
-_LOG_PAGES = {MAIN: 8000, BILLING: 1000}
+_LOG_PAGES = {MAIN: 4000, BILLING: 1000}
 _PRAGMAS = (
     "synchronous = NORMAL",
     "foreign_keys = ON",
@@ -79,7 +79,7 @@ class Database:
         """
         if self.is_sqlite:
             with Path(f"{self.engine.url.database}-wal").open("rb", buffering=0) as log:
-                os.fsync(log.fileno())
+                os.fdatasync(log.fileno())
 
     @contextmanager
     def lock(self, name: str, wait: bool = True) -> Iterator[bool]:

@@ -92,7 +92,7 @@ def test_two_imports_at_once_make_no_twin_listings(environment, feed_file, runti
     assert len(set(found.values())) == len(items)
 
 
-@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+@pytest.mark.parametrize("database", ["postgresql"])
 def test_postgresql_knows_its_tables_after_a_large_import(runtime):
     import_items(runtime, "a", [item(n, gtin=gtin(n)) for n in range(1, 2001)])
     known = "SELECT n_distinct FROM pg_stats WHERE (tablename, attname) = ('offers', 'listing_id')"
