@@ -13,6 +13,8 @@ from pathlib import Path
 
 from sqlalchemy import Engine, event
 
+from app.database.prepared import Prepared
+
 FILES = {"offer_writing.py", "placement.py"}
 commits, under_way = Counter(), set()
 
@@ -30,3 +32,12 @@ def watch(connection, cursor, statement, *_):
             with suppress(FileExistsError):
                 Path(os.environ["KILL_MARKS"], name).touch(exist_ok=False)
                 os.kill(os.getpid(), signal.SIGKILL)
+
+
+def run_watched(self, connection, run=Prepared.run, **values):
+    """BEGIN and COMMIT go straight to the driver, and raise no event."""
+    watch(connection, None, getattr(self._statement, "text", ""))
+    return run(self, connection, **values)
+
+
+Prepared.run = run_watched
