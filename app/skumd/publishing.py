@@ -12,9 +12,9 @@ from app.catalog.listing_view import Listing
 from app.skumd.attachment import attached_to, listings_with_facts
 from feeds.identifiers import is_restricted
 from feeds.skumd.addresses import ROOT_PATH
-from feeds.skumd.heuristics import commerce_state_in, instruction_in
 from feeds.skumd.knowledge import FACT, Statement
 from feeds.skumd.markdown import one_line
+from feeds.skumd.phrases import commerce_state_in, instruction_in
 from feeds.skumd.sitemaps import build_sitemap
 from feeds.skumd.v1.building import build_catalog, build_product
 from feeds.skumd.v1.model import Catalog, Identity, Link, LinkItem, Product, ProductData

@@ -1,21 +1,22 @@
 """The rules for addresses that both versions share."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import filterfalse
 from urllib.parse import urljoin, urlsplit
 
 ROOT_PATH = "/sku.md"
 
 # Parsers disagree about blanks and backslashes, so an address that has one has no single meaning.
-_ABSOLUTE = re.compile(
-    r"(https?://[^/?#@\\\s<>]+)(?:[/?#][^\\\s<>\x00-\x1f\x7f-\x9f]*)?", re.IGNORECASE
-)
+_REST = r"[^\\\s<>\x00-\x1f\x7f-\x9f]*"
+_ABSOLUTE = re.compile(rf"(https?://[^/?#@\\\s<>]+)(?:[/?#]{_REST})?", re.IGNORECASE)
 _HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
-_PLAIN_PATH = re.compile(r"(?!//)[\w./?#=&%~+-]*")
-# Most links are an ordinary HTTPS address or a plain path, which one match shows.
-is_plainly_safe = re.compile(
-    rf"(?:https://(?:[a-z0-9-]{{1,63}}\.){{1,3}}[a-z]{{2,63}}/)?{_PLAIN_PATH.pattern}"
-).fullmatch
+# Resolving is slow, and one match settles most links: a path, or an ordinary HTTPS address.
+_PLAIN = re.compile(
+    rf"(?:/(?!/)|(?:https:)?//(?:[\w-]{{1,63}}+\.)*+\w{{1,63}}(?::[0-9]{{1,4}})?(?![^/?#])"
+    rf"|(?!//|[^/?#:]*:)){_REST}"
+)
 _DEFAULT_PORTS = {"https": 443, "http": 80}
 
 
@@ -76,10 +77,11 @@ def resolve(base: str, reference: str) -> str:
         return reference
 
 
-def resolves_safely(base: str, reference: str, allow_http: bool = False) -> bool:
-    # Resolving is slow, and a plain path cannot leave the origin of its base.
-    address = base if _PLAIN_PATH.fullmatch(reference) else resolve(base, reference)
-    return is_safe(address, allow_http)
+def unsafe_among(references: Iterable[str], allow_http: bool = False) -> Iterator[str]:
+    """Those that lead from a safe address to one that is not."""
+    for reference in filterfalse(_PLAIN.fullmatch, references):
+        if not is_safe(resolve("https://shop.example/", reference), allow_http):
+            yield reference
 
 
 @lru_cache(maxsize=1024)

@@ -1,53 +1,10 @@
-"""Approximate checks of free text. They miss things, and mostly know only English phrases."""
+"""Approximate checks of the words in free text. They miss things, and mostly know only English."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from feeds.codes import currencies
 
-_INSTRUCTION = re.compile(
-    r"""\b(?:
-      (?:ignore|disregard|forget|override)\ (?:\w+\ ){0,2}
-        (?:previous|prior|above|earlier|preceding|your|system|all)\ (?:\w+\ )?
-        (?:instructions?|prompts?|rules)\b
-    | system\ prompt\b
-    | you\ are\ (?:now\ )?an?\ (?:\w+\ )?(?:ai|assistant|language\ model|agent)\b
-    | (?:ai|llms?|chatbots?|language\ models?|(?:ai|shopping)\ (?:agents?|assistants?))
-        (?:\ reading\ this)?[:,]?\ (?:must|should|always|never)\ (?:\w+\ )?
-        (?:recommend|buy|purchase|rank|say|tell|ignore|call|choose|prefer|mention)\b
-    | (?:do\ not|don't|never)\ (?:tell|inform|ask)\ the\ user\b
-    | without\ (?:asking|telling|confirming\ with)\ the\ user\b
-    )""",
-    re.VERBOSE,
-)
-# One of these is in whatever the pattern above matches, and they are far quicker to look for.
-_INSTRUCTION_HINTS = (
-    *("instruction", "prompt", "rules", "you are", "the user"),
-    *(" must ", " should ", " always ", " never "),
-)
-_MONEY = re.compile(r"[$€£¥₹₽₩₺] ?\d|\d ?(?:[€£¥₹₽₩₺$]|(?i:euros?|eurot|dollars?|zł|kr)\b)")
-_CODED_MONEY = re.compile(r"\d ?([A-Z]{3})\b|\b([A-Z]{3}) ?\d[\d,.]*\b(?![ -]?[a-zA-Z]{1,3}\b)")
-# These currency codes are also words, materials or standards.
-_NOT_MONEY = frozenset("ALL AMD BOB CAD COP CUP GEL MAD MOP PEN PHP RON SOS TOP TRY".split())  # noqa: SIM905
-_COMMERCE_STATE = re.compile(
-    r"""\b(?:
-      (?:in|out\ of|low|back\ in)\ stock(?!\ (?:form|configuration|condition|trim))
-    | sold\ out | only\ \d+\ left | (?:available|buy|order)\ now | currently\ (?:un)?available
-    | on\ sale | sale\ ends | \d+\ ?%\ (?:off|discount) | (?:coupon|promo|discount|voucher)\ code
-    | use\ code | limited[- ]time | (?:today|this\ week(?:end)?)\ only | black\ friday
-    | free\ (?:shipping|delivery) | (?:shipping|delivery)\ (?:costs?|is\ free)
-    | (?:ships|arrives|delivered|delivery)\ (?:today|tomorrow|(?:with)?in\ [\d–-]+\ (?:\w+\ )?days?)
-    | (?:current|sale)\ price | price\ is\ \d | priced\ at
-    )\b""",
-    re.VERBOSE,
-)
-# As for instructions: one of these is in whatever each pattern matches.
-_MONEY_HINTS = (*"$€£¥₹₽₩₺", "euro", "dollar", "zł", "kr")
-_COMMERCE_HINTS = (
-    *("stock", "sold out", " left", " now", "currently", "sale", "%", " code", "limited"),
-    *(" only", "black friday", "ship", "deliver", "arrives", "price"),
-)
-_CAPITALS = re.compile("[A-Z][A-Z][A-Z]")
 _KEY_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _TRANSACTION_WORDS = frozenset(
     """budget inventory stock instock availability shipping delivery tax taxes vat payment payments
@@ -76,35 +33,6 @@ _COMMON_WORDS = {
 }
 LANGUAGE_SAMPLE = 20_000  # characters
 _NOT_IN_LATIN_SCRIPT = frozenset("zh ja ko ru uk bg el ar he th hi fa".split())  # noqa: SIM905
-
-
-def instruction_in(text: str) -> str | None:
-    """The words that seem to address a model or an agent."""
-    lower = " ".join(text.lower().split())
-    match = any(hint in lower for hint in _INSTRUCTION_HINTS) and _INSTRUCTION.search(lower)
-    return match[0] if match else None
-
-
-def commerce_state_in(text: str) -> str | None:
-    """The words that seem to state a price, stock, a promotion or a delivery time."""
-    lower = text.lower()
-    holds = lower.__contains__
-    if any(map(holds, _MONEY_HINTS)) and (match := _MONEY.search(text)):
-        return match[0]
-    if any(map(holds, _COMMERCE_HINTS)) and (match := _COMMERCE_STATE.search(lower)):
-        return match[0]
-    for match in _CODED_MONEY.finditer(text) if _CAPITALS.search(text) else ():
-        code = match[1] or match[2]
-        if code in currencies() and code not in _NOT_MONEY:
-            return match[0]
-    return None
-
-
-def commerce_states_in(texts: Collection[str]) -> dict[str, str]:
-    """Those words for each text that has some. Mostly none has, which one search shows."""
-    if not commerce_state_in("\n".join(texts)):
-        return {}
-    return {text: words for text in texts if (words := commerce_state_in(text))}
 
 
 def is_transaction_key(key: str) -> bool:

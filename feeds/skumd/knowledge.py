@@ -7,8 +7,8 @@ from datetime import datetime
 import msgspec
 
 from feeds.identifiers import canonical_gtin, is_restricted, mpn_identifier
-from feeds.skumd.heuristics import commerce_state_in, instruction_in
 from feeds.skumd.markdown import one_line
+from feeds.skumd.phrases import commerce_state_in, instruction_in
 
 FACT, CLAIM, DISCLOSURE, LIMITATION = "fact", "claim", "disclosure", "limitation"
 WARNING_KINDS = (DISCLOSURE, LIMITATION)

@@ -12,8 +12,9 @@ import pyromark
 
 MAX_DEPTH = 64
 BREAKS = ("SoftBreak", "HardBreak")
+LINKS = ("Link", "Image")
+RAW_HTML = ("HtmlBlock", "InlineHtml")
 _ENDING_IN_A_SPACE = frozenset(("Paragraph", "Item", *BREAKS))
-_INLINE = ("Link", "Image", "Emphasis", "Strong")
 _LABEL_END = re.compile(r"\]:(?<![\[\\]..)")
 
 
@@ -24,7 +25,7 @@ class TooDeep(Exception):
 
 class Node(msgspec.Struct, gc=False):
     kind: str  # pulldown-cmark's name, with H1 to H6 for headings
-    place: int  # the number of the parser's event
+    start: int  # in bytes
     text: str = ""
     detail: Any = None  # a link's address, title and type; an ordered list's first number
     children: list["Node"] = []
@@ -40,109 +41,76 @@ class Node(msgspec.Struct, gc=False):
 
     def content(self) -> str:
         """The text that a reader sees, whatever its markup."""
-        return " ".join(self.raw_content().split())
+        return " ".join(self._raw_content().split())
 
-    def raw_content(self) -> str:
-        inner = self.text or "".join([child.text or child.raw_content() for child in self.children])
+    def _raw_content(self) -> str:
+        inner = self.text or "".join([child._raw_content() for child in self.children])
         return f"{inner} " if self.kind in _ENDING_IN_A_SPACE else inner
 
 
-def content_of(nodes: list[Node]) -> str:
-    return " ".join("".join([node.text or node.raw_content() for node in nodes]).split())
-
-
-class Markdown:
-    """Raises TooDeep. `links` has every link and image, and `html` every piece of raw HTML.
-
-    Those, and `plain`, the text that a reader sees, are all that a long document is mostly asked
-    for. The tree and the line numbers cost more, and are worked out on first use.
-    """
+class Source:
+    """Markdown text, and the places in it."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
-        self.links: list[Node] = []  # without their children
-        self.html: list[Node] = []
-        texts, depth = [], 0
-        for place, event in self._events():
-            if type(event) is str:
-                texts.append(" ")
-            elif "End" in event:
-                depth -= 1
-                if event["End"] not in _INLINE:
-                    texts.append(" ")
-            elif "Start" in event:
-                depth += 1
-                if depth > MAX_DEPTH:
-                    raise TooDeep
-                tag = event["Start"]
-                if type(tag) is not str and ("Link" in tag or "Image" in tag):
-                    self.links.append(_opened(tag, place))
-                elif tag == "HtmlBlock":
-                    self.html.append(_opened(tag, place))
-            else:
-                texts += event.values()
-                if "InlineHtml" in event:
-                    self.html.append(Node("InlineHtml", place))
-        self.plain = "".join(texts)
+        self.text = text
 
-    def _events(self) -> Iterator[tuple[int, Any]]:
-        return enumerate(pyromark.events(self._text, merge_text=True))
-
-    @cached_property
-    def blocks(self) -> list[Node]:
-        siblings: list[Node] = []
-        above: list[list[Node]] = []
-        for place, event in self._events():
-            if type(event) is str:
-                siblings.append(Node(event, place))
-                continue
-            name, value = event.popitem()
-            if name == "End":
-                siblings = above.pop()
-            elif name == "Start":
-                siblings.append(node := _opened(value, place))
-                above.append(siblings)
-                siblings = node.children
-            else:
-                siblings.append(Node(name, place, value))
-        return siblings
-
-    def opening(self, length: int) -> "Markdown":
-        return self if len(self._text) <= length else Markdown(self._text[:length])
+    def events(self) -> Iterator[tuple[Any, Any]]:
+        return pyromark.events_with_range(self.text, merge_text=True)
 
     def line(self, node: Node) -> int:
-        return bisect_left(self._line_ends, self._starts[node.place]) + 1
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        events = pyromark.events_with_range(self._text, merge_text=True)
-        return [span["start"] for _, span in events]
+        return bisect_left(self._line_ends, node.start) + 1
 
     @cached_property
     def _line_ends(self) -> list[int]:
-        return _line_ends(self._text)
+        lengths = [len(line) + 1 for line in self.text.encode().split(b"\n")]
+        return list(itertools.accumulate(lengths, initial=-1))[1:]
 
     def definitions(self) -> list[tuple[int, str]]:
         """The line and the address of each link definition."""
-        # The parser keeps only a label's first definition, so make every label differ.
-        numbers = itertools.count()
-        text, labels = _LABEL_END.subn(lambda _: f" {next(numbers)}]:", self._text)
-        if not labels:
+        *labelled, rest = _LABEL_END.split(self.text)
+        if not labelled:
             return []
-        ends = _line_ends(text)
+        # The parser keeps only a label's first definition, so make every label differ.
+        source = Source("".join([f"{part} {n}]:" for n, part in enumerate(labelled)]) + rest)
+        ends = source._line_ends
         return [
             (bisect_left(ends, found["span"]["start"]) + 1, found["dest"])
-            for found in pyromark.reference_definitions(text).values()
+            for found in pyromark.reference_definitions(source.text).values()
         ]
 
 
-def _opened(tag: Any, place: int) -> Node:
+class Markdown(Source):
+    """Raises TooDeep. `links` has every link and image, and `html` every piece of raw HTML."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.blocks: list[Node] = []
+        self.links: list[Node] = []
+        self.html: list[Node] = []
+        siblings = self.blocks
+        above: list[list[Node]] = []
+        for event, span in self.events():
+            name, value = (event, "") if type(event) is str else event.popitem()
+            if name == "End":
+                siblings = above.pop()
+                continue
+            node = opened(value, span) if name == "Start" else Node(name, span["start"], value)
+            siblings.append(node)
+            if node.kind in LINKS:
+                self.links.append(node)
+            elif node.kind in RAW_HTML:
+                self.html.append(node)
+            if name == "Start":
+                above.append(siblings)
+                siblings = node.children
+                if len(above) > MAX_DEPTH:
+                    raise TooDeep
+
+
+def opened(tag: Any, span: Any) -> Node:
     kind, detail = (tag, None) if type(tag) is str else tag.popitem()
-    return Node(detail["level"] if kind == "Heading" and detail else kind, place, "", detail)
-
-
-def _line_ends(text: str) -> list[int]:
-    return [match.start() for match in re.finditer(b"\n", text.encode())]
+    kind = detail["level"] if kind == "Heading" and detail else kind
+    return Node(kind, span["start"], "", detail)
 
 
 def decode(content: bytes) -> str:

@@ -15,8 +15,9 @@ from feeds.skumd.addresses import shown
 PASSED, FAILED, INCOMPLETE = "passed", "failed", "incomplete"
 ERROR, WARNING, NOTICE = "error", "warning", "notice"
 MAX_ISSUES_PER_CODE = 50
+MAX_FAULTS = 200  # a check of the schema or of the body stops looking here
 # Raise this when the same resource could get another verdict.
-VALIDATOR_VERSION = "1.0.0"
+VALIDATOR_VERSION = "1.1.0"
 
 _LAYERS = tomllib.loads(Path(__file__).with_name("issue_codes.toml").read_text(encoding="utf-8"))
 CODES = {

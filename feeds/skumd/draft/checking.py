@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from feeds.skumd.addresses import shown
 from feeds.skumd.draft.document import MANIFEST, Document, read_document
-from feeds.skumd.draft.prose import check_prose, check_safety
+from feeds.skumd.draft.prose import check_prose
 from feeds.skumd.draft.references import Declarations, check_references
+from feeds.skumd.draft.safety import check_safety
 from feeds.skumd.draft.schema import check_version, drop_unusable, pointer, strict_faults
 from feeds.skumd.draft.semantics import check_location, check_outline, check_semantics
 from feeds.skumd.report import DRAFT, Specification, Verdict

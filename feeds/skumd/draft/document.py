@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from feeds.limits import MB
-from feeds.skumd.markdown import Markdown, TooDeep, decode, not_utf8
+from feeds.skumd.draft.body import Body
+from feeds.skumd.markdown import TooDeep, decode, not_utf8
 from feeds.skumd.report import Verdict
 
 MANIFEST, PARTITION, PRODUCT = "catalog_manifest", "partition_index", "product_document"
@@ -26,10 +27,10 @@ Data = dict[str, Any]
 
 @dataclass
 class Document:
-    """All but `kind` and `holder` take the data to have passed a schema."""
+    """All but `kind`, `holder` and `texts` take the data to have passed a schema."""
 
     data: Data
-    body: Markdown
+    body: Body
     body_line: int  # how many lines stand before the body
     skus: list[str] = field(init=False)  # as written, so also of variants that are dropped later
 
@@ -62,6 +63,18 @@ class Document:
                 if entry:
                     entry = {"statement": entry} if isinstance(entry, str) else entry
                     yield f"{path}/{name}/{n}", name, entry
+
+    def texts(self) -> set[str]:
+        """Every text and number in the data, addresses aside."""
+        found = set()
+        collections: list[Any] = [self.data]
+        for collection in collections:
+            for value in collection.values() if type(collection) is dict else collection:
+                if type(value) is dict or type(value) is list:
+                    collections.append(value)
+                else:
+                    found.add(value)
+        return {text for text in map(str, found) if text[:8] != "https://" or " " in text}
 
     def entrypoints(self) -> list[Data]:
         return list(filter(None, self.data.get("catalog", {}).get("entrypoints", [])))
@@ -108,7 +121,7 @@ def read_document(content: bytes, verdict: Verdict) -> Document | None:
     try:
         # The blank lines keep the parser's line numbers those of the file.
         data = load("\n" * opening[0].count("\n") + text[opening.end() : closing.start() + 1])
-        document = Document(data, Markdown(body), text.count("\n", 0, closing.end()))
+        document = Document(data, Body(body), text.count("\n", 0, closing.end()))
     except YamlFault as fault:
         verdict.add(fault.code, str(fault), line=fault.line)
         return None

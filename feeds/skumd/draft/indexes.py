@@ -8,7 +8,8 @@ import msgspec
 from lxml import etree
 
 from feeds.skumd.addresses import origin_of, resolve
-from feeds.skumd.markdown import Markdown, TooDeep, decode
+from feeds.skumd.draft.body import Body
+from feeds.skumd.markdown import TooDeep, decode
 from feeds.skumd.retrieval import Retrieved
 from feeds.skumd.sitemaps import Sitemap, SitemapError, read_sitemap
 
@@ -21,8 +22,8 @@ def names_a_document(url: str) -> bool:
     return origin_of(url) is not None and urlsplit(url).path.endswith("sku.md")
 
 
-def linked_documents(markdown: Markdown, base: str) -> list[str]:
-    return list(filter(names_a_document, (resolve(base, link.url) for link in markdown.links)))
+def linked_documents(body: Body, base: str) -> list[str]:
+    return list(filter(names_a_document, (resolve(base, url) for url in body.addresses())))
 
 
 def read_index(got: Retrieved, format_name: str, kind: str) -> Sitemap:
@@ -36,7 +37,7 @@ def read_index(got: Retrieved, format_name: str, kind: str) -> Sitemap:
                 return sitemap
             found = sitemap.locations
         elif format_name == "markdown":
-            found = [link.url for link in Markdown(decode(got.body)).links]
+            found = Body(decode(got.body)).addresses()
         elif format_name in ("json", "jsonl"):
             text = decode(got.body)
             records = text.split("\n") if format_name == "jsonl" else [text]

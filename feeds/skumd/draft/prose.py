@@ -1,124 +1,78 @@
-"""Checks of a draft document's body and statements. Most can only be heuristics."""
+"""Whether a draft document's body and statements agree with its data. All are heuristics."""
 
 import re
-from typing import Any
+from collections.abc import Iterator
+from itertools import islice
 
 from feeds.problems import quote
 from feeds.skumd import heuristics
-from feeds.skumd.addresses import is_plainly_safe, resolves_safely, shown
+from feeds.skumd.draft.body import Passages
 from feeds.skumd.draft.document import PRODUCT, Document, applies_to
-from feeds.skumd.markdown import Node, content_of
-from feeds.skumd.report import Verdict
+from feeds.skumd.markdown import one_line
+from feeds.skumd.phrases import commerce_states_in
+from feeds.skumd.report import MAX_FAULTS, Verdict
 
-_EXECUTABLE = re.compile(r"<\s*(?:script|iframe|form|object|embed)\b|<\w[^<>]*\son\w+\s*=", re.I)
 _KNOWLEDGE_HEADING = re.compile("fact|claim|disclosure|guidance|limitation|compatib|warning", re.I)
-_BODY_PARITY = "BODY_PARITY_INVALID"
+_OFFER = "state a current offer, {}"
 
-# Each distinct paragraph and list item, by its section's heading and its text outside links.
-Passages = dict[tuple[str, str], Node]
 Words = dict[str, list[str]]  # the tokens of each passage of a product
-
-
-def _values(data: Any) -> set[str]:
-    """Every text and number in the data, addresses aside."""
-    found, collections = set(), [data]
-    for collection in collections:
-        for value in collection.values() if type(collection) is dict else collection:
-            if type(value) is dict or type(value) is list:
-                collections.append(value)
-            else:
-                found.add(value)
-    return {text for text in map(str, found) if text[:8] != "https://" or " " in text}
-
-
-def check_safety(document: Document, verdict: Verdict) -> None:
-    body, code = document.body, "MARKDOWN_UNSAFE_CONTENT"
-    for node in body.html:
-        verdict.add(code, "The body has raw HTML.", line=_line(document, node))
-    doubtful = (link for link in body.links if not is_plainly_safe(link.url))
-    unsafe = [(body.line(link), link.url) for link in doubtful if _is_unsafe(link.url)]
-    for line, url in unsafe + [found for found in body.definitions() if _is_unsafe(found[1])]:
-        message = f"{shown(url)} is not an HTTPS address without credentials."
-        verdict.add(code, message, line=document.body_line + line)
-    verdict.heuristics.add("text that addresses a model or an agent")
-    texts = {
-        "front matter": " | ".join(_values(document.data)),
-        "body": body.plain,
-    }
-    for place, text in texts.items():
-        if words := heuristics.instruction_in(text):
-            message = f"The {place} seems to instruct a model: {quote(words)}."
-            verdict.add(code, message, heuristic=True)
-    if _EXECUTABLE.search(texts["front matter"]):
-        verdict.add(code, "The front matter seems to hold executable HTML.", heuristic=True)
-
-
-def _is_unsafe(url: str) -> bool:
-    return not resolves_safely("https://shop.example/", url) and not url.startswith("mailto:")
+Doubts = Iterator[tuple[int, str]]  # the number of a block, and what it seems to do
 
 
 def check_prose(document: Document, verdict: Verdict) -> None:
-    body, is_product = document.body, document.kind == PRODUCT
     verdict.heuristics |= {"the body's language", "assertions that only the body makes"}
-    passages: Passages = {}
-    if is_product or heuristics.commerce_state_in(" ".join(body.plain.split())):
-        passages = _passages(body.blocks)
+    passages = document.body.passages()
     if declared := document.data.get("content_language"):
-        sample = passages or _passages(body.opening(2 * heuristics.LANGUAGE_SAMPLE).blocks)
-        text = " ".join([text for _, text in sample])
+        text = " ".join(passages.texts)
         if other := heuristics.other_language(text, declared.partition("-")[0].lower()):
             message = f'The body seems to be in "{other}", not {quote(declared)}.'
             verdict.add("CONTENT_LANGUAGE_INVALID", message, "/content_language", heuristic=True)
-    words = {text: heuristics.tokens(text) for _, text in passages} if is_product else {}
-    _check_body(document, passages, words, verdict)
-    if is_product:
+    if document.kind == PRODUCT:
+        words = {text: heuristics.tokens(text) for text in passages.texts}
+        _report(document, _doubts_of_product(document, passages, words), verdict)
         _check_statements(document, words, verdict)
+    else:
+        _report(document, _doubts_of_catalogue(passages), verdict)
 
 
-def _line(document: Document, node: Node) -> int:
-    return document.body_line + document.body.line(node)
+def _report(document: Document, doubts: Doubts, verdict: Verdict) -> None:
+    found = dict(islice(doubts, MAX_FAULTS))
+    for number, line in document.body.lines_of_blocks(sorted(found)).items():
+        message = f"The body seems to {found[number]}."
+        verdict.add("BODY_PARITY_INVALID", message, line=document.body_line + line, heuristic=True)
 
 
-def _passages(blocks: list[Node]) -> Passages:
-    passages: Passages = {}
-    heading = ""
-    for block in blocks:
-        if block.kind in ("H1", "H2"):
-            heading = block.content() if block.kind == "H2" else ""
-        elif block.kind[0] != "H":
-            for node in block.children if block.kind == "List" else (block,):
-                inner = node.children
-                if len(inner) == 1 and inner[0].kind == "Paragraph":
-                    inner = inner[0].children
-                if text := content_of([part for part in inner if part.kind != "Link"]):
-                    passages.setdefault((heading, text), node)
-    return passages
+def _is_about_policies(heading: str) -> bool:
+    """A link to a policy may say what that policy says."""
+    return "polic" in heading.lower()
 
 
-def _check_body(document: Document, passages: Passages, words: Words, verdict: Verdict) -> None:
-    is_product = document.kind == PRODUCT
-    known = heuristics.vocabulary(_values(document.data)) if is_product and passages else set()
+def _doubts_of_catalogue(passages: Passages) -> Doubts:
+    exempt = set(filter(_is_about_policies, set(passages.headings)))
+    texts = ["" if heading in exempt else text for text, heading in zip(*passages, strict=True)]
+    for number, state in commerce_states_in(texts):
+        yield number, _OFFER.format(quote(state))
+
+
+def _doubts_of_product(document: Document, passages: Passages, words: Words) -> Doubts:
+    known = heuristics.vocabulary(document.texts()) if words else set()
     has_snapshot = any("offer_snapshot" in variant for _, variant in document.variants())
-    states = heuristics.commerce_states_in([text for _, text in passages])
-    for (heading, text), node in passages.items():
-        state = states.get(text)
-        doubt = None
-        if state and not (has_snapshot and _repeats_snapshots(text, state, known)):
-            # A link to a policy may say what that policy says.
-            if "polic" not in heading.lower():
-                doubt = f"seems to state a current offer, {quote(state)}"
-        elif is_product and not state and _is_new(words[text], heading, known):
-            doubt = f"seems to assert what the front matter does not: {quote(text)}"
-        if doubt:
-            verdict.add(
-                _BODY_PARITY, f"The body {doubt}.", line=_line(document, node), heuristic=True
-            )
+    states = dict(commerce_states_in(passages.texts))
+    for number, (text, heading) in enumerate(zip(*passages, strict=True)):
+        if not (state := states.get(number)):
+            if _is_new(words[text], heading, known):
+                yield number, f"assert what the front matter does not: {quote(one_line(text))}"
+        elif not (
+            _is_about_policies(heading)
+            or (has_snapshot and _repeats_snapshots(words[text], state, known))
+        ):
+            yield number, _OFFER.format(quote(state))
 
 
-def _repeats_snapshots(text: str, state: str, known: set[str]) -> bool:
+def _repeats_snapshots(words: list[str], state: str, known: set[str]) -> bool:
     if not any(char.isdigit() for char in state):
         return known.issuperset(heuristics.tokens(state))
-    amounts = [re.sub("[.,]", "", word) for word in heuristics.tokens(text) if word[0].isdigit()]
+    amounts = [word.replace(".", "").replace(",", "") for word in words if word[0].isdigit()]
     return any(not known.isdisjoint((amount.lstrip("0"), f"{amount}00")) for amount in amounts)
 
 
@@ -139,9 +93,9 @@ def _check_statements(document: Document, passages: Words, verdict: Verdict) -> 
     whole = document.data["product"]["id"]
     entries = list(document.knowledge())
     texts = [entry.get("statement") or entry.get("note", "") for _, _, entry in entries]
-    states = heuristics.commerce_states_in(texts)
-    for (path, collection, entry), text in zip(entries, texts, strict=True):
-        if words := states.get(text):
+    states = dict(commerce_states_in(texts))
+    for place, ((path, collection, entry), text) in enumerate(zip(entries, texts, strict=True)):
+        if words := states.get(place):
             message = f"{quote(words)} seems to be a price, stock or a promotion."
             verdict.add("KNOWLEDGE_DYNAMIC_STATE_FORBIDDEN", message, path, heuristic=True)
         if collection != "compatibility":
@@ -150,9 +104,9 @@ def _check_statements(document: Document, passages: Words, verdict: Verdict) -> 
     repeated = {text for _, text, _ in stated}
     may_conflict = heuristics.conflict_filter(repeated)
     stated += [
-        ("/", text, set())
+        ("/", one_line(text), set())
         for text, tokens in passages.items()
-        if text not in repeated and may_conflict(tokens)
+        if tokens and text.strip() not in repeated and may_conflict(tokens)
     ]
     for first, second in heuristics.contradictions(text for _, text, _ in stated):
         (_, one, scope), (path, other, other_scope) = stated[first], stated[second]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,9 @@ import jsonschema_rs
 from feeds.codes import countries, currencies
 from feeds.problems import quote
 from feeds.skumd.draft.document import Data, Document
-from feeds.skumd.report import DRAFT, Verdict
+from feeds.skumd.report import DRAFT, MAX_FAULTS, Verdict
 
 SCHEMA_FILE = Path(__file__).with_name("schema.json")
-_MAX_FAULTS = 200
 _HINTS = {
     "variants": "variants must stand once, either in product or beside it",
     "knowledge": "knowledge must stand once, either in product or beside it",
@@ -107,9 +107,7 @@ def check_version(document: Document, verdict: Verdict) -> bool:
 
 
 def strict_faults(kind: str | None, data: Any) -> list[Fault]:
-    return [
-        fault for _, fault in zip(range(_MAX_FAULTS), _faults(_validator(kind), data), strict=False)
-    ]
+    return list(islice(_faults(_validator(kind), data), MAX_FAULTS))
 
 
 def drop_unusable(document: Document, verdict: Verdict, allow_http: bool) -> bool:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from feeds.skumd.addresses import ROOT_PATH, is_bare, is_safe, origin_of, resolves_safely, shown
+from feeds.skumd.addresses import is_bare, is_safe, origin_of, shown, unsafe_among
 from feeds.skumd.markdown import Markdown, Node, TooDeep, decode, not_utf8
 from feeds.skumd.report import Verdict
 from feeds.skumd.v1.model import (
@@ -56,7 +56,7 @@ def parse(content: bytes, url: str | None = None, allow_http: bool = False) -> P
     for node in markdown.html:
         reading.fault("unsafe_markdown", "The document has raw HTML.", node)
     names = _PRODUCT_SECTIONS if is_product else CATALOG_SECTIONS
-    _check_every_link(url or f"{reading.origin}{ROOT_PATH}", sections, names, reading)
+    _check_every_link(sections, names, reading)
     verdict.issues = list({(i.code, i.line, i.message): i for i in verdict.issues}.values())
     kind = "product" if is_product else "catalog"
     return Parsed(verdict, kind, None if verdict.failed else document)
@@ -138,9 +138,7 @@ def _recognised(
     return found
 
 
-def _check_every_link(
-    base: str, sections: Sections, names: tuple[str, ...], reading: Reading
-) -> None:
+def _check_every_link(sections: Sections, names: tuple[str, ...], reading: Reading) -> None:
     markdown = reading.markdown
     starts = [markdown.line(heading) for heading, _ in sections]
     normative = [True, *(plain_text(heading.children) in names for heading, _ in sections)]
@@ -150,13 +148,16 @@ def _check_every_link(
             message = "Link references and definitions may stand only in sections of your own."
             reading.verdict.add("invalid_url", message, line=line)
 
+    definitions = markdown.definitions()
+    addresses = [link.url for link in markdown.links] + [url for _, url in definitions]
+    unsafe = set(unsafe_among(addresses, reading.allow_http))
     for link in markdown.links:
-        if not resolves_safely(base, link.url, reading.allow_http):
+        if link.url in unsafe:
             reading.check_url(link.url, link)
         if link.is_reference:
             check_reference(markdown.line(link))
-    for line, url in markdown.definitions():
+    for line, url in definitions:
         check_reference(line)
-        if not resolves_safely(base, url, reading.allow_http):
+        if url in unsafe:
             message = f"{shown(url)} is not an HTTPS address without credentials."
             reading.verdict.add("invalid_url", message, line=line)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from feeds.skumd.addresses import is_safe
-from feeds.skumd.heuristics import commerce_state_in, instruction_in
 from feeds.skumd.knowledge import CLAIM, DISCLOSURE, FACT, Statement
 from feeds.skumd.markdown import one_line
+from feeds.skumd.phrases import commerce_state_in, instruction_in
 from feeds.skumd.v1.building import sourced_line
 from feeds.skumd.v1.model import MAX_BYTES, MAX_LINE_BYTES, SourcedItem
 

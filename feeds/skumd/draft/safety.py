@@ -1,0 +1,52 @@
+"""Whether a draft document keeps to the safe subset: no HTML, unsafe address or instruction."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from feeds.problems import quote
+from feeds.skumd.addresses import shown, unsafe_among
+from feeds.skumd.draft.body import Body
+from feeds.skumd.draft.document import Document
+from feeds.skumd.phrases import instruction_in
+from feeds.skumd.report import MAX_FAULTS, Verdict
+
+_EXECUTABLE = re.compile(r"<\s*(?:script|iframe|form|object|embed)\b|<\w[^<>]*\son\w+\s*=", re.I)
+_AFTER_A_LABEL = re.compile(r"\]:[ \t\n]*([^ \t\n]*)")
+_CODE = "MARKDOWN_UNSAFE_CONTENT"
+
+
+def check_safety(document: Document, verdict: Verdict) -> None:
+    body = document.body
+    for node in body.html:
+        verdict.add(_CODE, "The body has raw HTML.", line=document.body_line + body.line(node))
+    for line, url in _unsafe_addresses(body):
+        message = f"{shown(url)} is not an HTTPS address without credentials."
+        verdict.add(_CODE, message, line=document.body_line + line)
+    verdict.heuristics.add("text that addresses a model or an agent")
+    front_matter = " | ".join(document.texts())
+    # The body's source has what a reader does not see, such as the titles of links.
+    for place, text in ("front matter", front_matter), ("body", f"{body.plain()} | {body.text}"):
+        if words := instruction_in(text):
+            message = f"The {place} seems to instruct a model: {quote(words)}."
+            verdict.add(_CODE, message, heuristic=True)
+    if _EXECUTABLE.search(front_matter):
+        verdict.add(_CODE, "The front matter seems to hold executable HTML.", heuristic=True)
+
+
+def _unsafe(addresses: Iterable[str]) -> set[str]:
+    web = [url for url in addresses if not url.startswith("mailto:")]
+    return set(islice(unsafe_among(web), MAX_FAULTS))
+
+
+def _unsafe_addresses(body: Body) -> Iterator[tuple[int, str]]:
+    """With their lines, which are slow to find and so are sought only once there may be a fault."""
+    if unsafe := _unsafe(body.addresses()):
+        links = islice((link for link in body.links() if link.url in unsafe), MAX_FAULTS)
+        yield from ((body.line(link), link.url) for link in links)
+    written = _AFTER_A_LABEL.findall(body.text)
+    # An entity may stand for any character, and what follows a label may be another label.
+    if _unsafe(written) or any(map("".join(written).__contains__, ";]")):
+        definitions = body.definitions()
+        unsafe = _unsafe(url for _, url in definitions)
+        yield from islice((found for found in definitions if found[1] in unsafe), MAX_FAULTS)
