@@ -61,6 +61,7 @@ class Previewer:
         preview.next_url = page.next_url
 
     def refuse(self, error: FeedError) -> None:
+        error.name_page(self.preview.pages + 1)
         self.preview.refused = True
         self.preview.report.add(error.problem)
 

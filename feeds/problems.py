@@ -61,6 +61,11 @@ class FeedError(Exception):
     def __str__(self) -> str:
         return self.problem.message
 
+    def name_page(self, number: int) -> None:
+        """Say where it happened, unless that is the feed's own address."""
+        if number > 1:
+            self.problem.message = f"Page {number}: {self.problem.message}"
+
 
 def refusal(code: str, message: str, field: str | None = None) -> FeedError:
     return FeedError(Problem(code, message, field))

@@ -24,7 +24,7 @@ from feeds.http.client import Credentials
 from feeds.http.response import Response
 from feeds.limits import MB
 from feeds.options import ReadOptions
-from feeds.problems import Problem
+from feeds.problems import FeedError, Problem
 from feeds.report import Report
 
 # Some servers freeze their validators, so they are not believed for longer than this.
@@ -106,9 +106,13 @@ class _PageImport:
         in_full = not self._known or attempt.force or feed.pull_request == FORCED
         in_full = in_full or self._start - feed.fetched_in_full_at >= VALIDATORS_TRUSTED_FOR
         with self._turn, self._cleanup:
-            while walk.url:
-                self._pages.append(self._next_page(walk, walk.url, in_full))
-                walk.follow(self._pages[-1].next_url)
+            try:
+                while walk.url:
+                    self._pages.append(self._next_page(walk, walk.url, in_full))
+                    walk.follow(self._pages[-1].next_url)
+            except FeedError as error:
+                error.name_page(len(self._pages) + 1)
+                raise
             applied = Applied(
                 feed.vertical, self._pages, self._contents, self._known, in_full, walk.incomplete
             )

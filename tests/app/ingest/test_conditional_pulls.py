@@ -162,6 +162,16 @@ def test_a_loop_applies_what_was_read_retires_nothing_and_tells_once(runtime, sh
     assert "page.next" in mail.body
 
 
+@pytest.mark.parametrize("second", [None, b"<html>Down for maintenance</html>"])
+def test_a_failure_past_the_first_page_names_its_page(runtime, shop_server, second):
+    if second:
+        shop_server.publish("/2", second)
+    feed = PulledFeed(runtime, shop_server.publish("/1", catalogue([1], next_page="/2")))
+    assert feed.pull().failure["message"].startswith("Page 2: ")
+    shop_server.publish("/1", b"<html>Down for maintenance</html>")
+    assert feed.pull().failure["message"] == "This is an HTML page, not a feed."
+
+
 @pytest.mark.parametrize(("pages", "outcome"), [(50, "imported"), (51, "incomplete")])
 def test_fifty_pages_are_followed_and_no_more(runtime, shop_server, pages, outcome):
     feed = PulledFeed(runtime, shop_server.publish("/1", catalogue([99])))

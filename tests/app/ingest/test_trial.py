@@ -50,6 +50,12 @@ def test_a_failed_trial_names_the_cause(runtime, shop_server, ask):
     assert (preview.refused, preview.report.groups[0].code) == (True, "not_found")
 
 
+def test_a_failed_trial_names_a_later_page(runtime, shop_server, ask):
+    url = shop_server.publish("/1", catalogue([1], next_page="/gone"))
+    (group,) = preview_of(finished(runtime, ask(url))).report.groups
+    assert group.examples[0].message.startswith("Page 2: ")
+
+
 def test_one_merchant_cannot_fill_the_lane_with_trials(shop_server, ask):
     ask(shop_server.origin), ask(shop_server.origin)
     with pytest.raises(Refusal, match="still running"):
