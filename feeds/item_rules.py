@@ -30,6 +30,7 @@ _AVAILABILITIES = {word: word for word in AVAILABILITIES} | {
     "pre_order": "preorder",
     "back_order": "backorder",
     "onbackorder": "backorder",
+    "on_backorder": "backorder",
     "available_for_order": "backorder",
     "build_to_order": "backorder",
 }

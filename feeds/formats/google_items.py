@@ -2,6 +2,8 @@
 
 import re
 from decimal import Decimal
+from html import unescape
+from html.entities import html5
 from typing import Any
 
 from feeds.attributes import BOOLEANS, keyword
@@ -48,6 +50,7 @@ _DESCRIBING = {
 }
 _MEASURE = re.compile(r"([0-9]{1,6}(?:\.[0-9]{1,6}|,[0-9]{1,2})?) ?([a-z][a-z ]{0,5})")
 _BETWEEN_ADDRESSES = re.compile(r"\s*,\s*(?=https?://|$)")  # an address may hold commas itself
+_ENTITY = re.compile(r"&(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,30};)")
 
 # Shops' export plugins often write these two attributes in the shop's own language.
 _ENGLISH = {
@@ -79,7 +82,7 @@ def draft_of(record: Record, envelope: Envelope, found: Findings) -> Draft:
     get = first.get
     draft = WiderDraft(
         external_id=get("id"),
-        title=get("title"),
+        title=_without_entities(get("title")),
         description=get("description"),
         category_path=get("product_type"),
         url=get("link"),
@@ -89,7 +92,11 @@ def draft_of(record: Record, envelope: Envelope, found: Findings) -> Draft:
         availability=_in_english(get("availability")),
         stock=get("quantity"),
         condition=_in_english(get("condition")),
-        identifiers={"gtin": _gtin(record), "mpn": get("mpn"), "brand": get("brand")},
+        identifiers={
+            "gtin": _gtin(record),
+            "mpn": get("mpn"),
+            "brand": _without_entities(get("brand")),
+        },
         attributes=_attributes(record, first, found),
         google_category=get("google_product_category"),
         item_group=get("item_group_id"),
@@ -116,6 +123,16 @@ def draft_of(record: Record, envelope: Envelope, found: Findings) -> Draft:
         )
     draft.expires_at = read_expiry(get("expiration_date"), country, found)
     return draft
+
+
+def _without_entities(text: str | None) -> str | None:
+    """Shops keep names as HTML, and exporters copy that into CDATA or a cell as it is."""
+    return _ENTITY.sub(_character, text) if text and "&" in text else text
+
+
+def _character(entity: re.Match[str]) -> str:
+    # By itself, unescape would also find "&not" in "&notes;".
+    return unescape(entity[0]) if entity[1].startswith("#") else html5.get(entity[1], entity[0])
 
 
 def _in_english(text: str | None) -> str | None:

@@ -42,6 +42,12 @@ MAPPED = [
         {"title": "Oak chair (Used)", "condition": "new"},
         {"title": "Oak chair", "condition": "used"},
     ),
+    ({"availability": "On backorder"}, {"availability": "backorder"}),
+    (
+        {"title": "Oak &amp; ash&nbsp;chair &#8211; 18&#x22;", "brand": "Black &amp; Decker"},
+        {"title": 'Oak & ash chair \u2013 18"', "brand": "Black & Decker"},
+    ),
+    ({"title": "Print&copy R&D; pens&notes;"}, {"title": "Print&copy R&D; pens&notes;"}),
     ({"sale_price": "15"}, {"price": 15_0000, "original_price": 20_0000, "sale": None}),
     ({"sale_price": "0.00 EUR"}, {"price": 20_0000, "original_price": None}),
     ({"sale_price_effective_date": "2027-01-01/2027-01-02"}, {"price": 20_0000, "sale": None}),
