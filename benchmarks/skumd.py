@@ -87,14 +87,19 @@ _ONE_VARIANT = _PRODUCT + _VARIANT.replace("#", "1") + _END
 _FLOW_ENTRYPOINT = f"    - {{type: product_documents, format: markdown, url: {SHOP}/p/#.sku.md}}\n"
 _LINK = "- [Kettle #](/products/kettle-#.sku.md): a steel kettle\n"
 _PARAGRAPH = "\nKettle # is made of steel, and *pours* well with one hand. It has a lid.\n"
+_PRICED_LINK = "- [Gift card # EUR](/cards/#.sku.md): must be used with the USB 3 reader\n"
+_POLICY = "- [Zone #](/policies/#): free shipping over 50 €\n"
+_CYRILLIC_LINK = '- [Чайник #](/товары/чайник%20#.sku.md "Чайник"): сталь & стекло\n'
+_REFERENCE = "\n[Kettle #][k#]\n\n[k#]: /products/kettle-#.sku.md\n"
+_EXTENSION = '  - {name: "Kettle # with a lid & tap", size: #, tag: a_#}\n'
 
 
 def _filled(start: str, unit: str, size: int, end: str = "") -> str:
     """As many numbered units as fit, and blank lines up to exactly `size` bytes."""
-    parts, room = [start], size - len(start) - len(end)
-    while len(part := re.sub("(?<!#)#(?!#)", str(len(parts)), unit)) <= room:
+    parts, room = [start], size - len(start.encode()) - len(end)
+    while len((part := re.sub("(?<!#)#(?!#)", str(len(parts)), unit)).encode()) <= room:
         parts.append(part)
-        room -= len(part)
+        room -= len(part.encode())
     return "".join(parts) + end + "\n" * room
 
 
@@ -110,14 +115,27 @@ def _documents() -> Iterator[tuple[str, str, str, float]]:
     ):
         size = MAX_BYTES[kind]
         yield f"draft {kind}, {size // 1024} KiB", _filled(start, unit, size, _END), "passed", 100
-    size, short = MAX_BYTES[PARTITION], _PARTITION + _CATALOG + _ENTRYPOINT.replace("#", "1") + _END
+    entry = _PARTITION + _CATALOG + _ENTRYPOINT.replace("#", "1")
+    size, short = MAX_BYTES[PARTITION], entry + _END
     for name, text in (
         ("partition in flow style", _filled(_PARTITION + _CATALOG, _FLOW_ENTRYPOINT, size, _END)),
         ("partition with a body of links", _filled(short, _LINK, size)),
         ("partition with a body of prose", _filled(short, _PARAGRAPH, size)),
+        ("partition with prices in links", _filled(short, _PRICED_LINK, size)),
+        ("partition with a body of policies", _filled(f"{short}## Policies\n", _POLICY, size)),
+        ("partition with Cyrillic links", _filled(short, _CYRILLIC_LINK, size)),
+        ("partition with reference links", _filled(short, _REFERENCE, size)),
+        ("partition with short paragraphs", _filled(short, "\nword #\n", size)),
+        ("partition with an extension", _filled(f"{entry}x_a:\n", _EXTENSION, size, _END)),
         ("product with one-word paragraphs", _filled(_ONE_VARIANT, "\nw#\n", MAX_BYTES[PRODUCT])),
     ):
         yield f"draft {name}", text, "passed", 100
+    for name, unit, last in (
+        ("a price on every line", "- [Kettle #](/products/kettle-#.sku.md): 49 €\n", ""),
+        ("a price on the last line", _LINK, "- 49 EUR\n"),
+        ("HTML on the last line", _LINK, "- <b>\n"),
+    ):
+        yield f"faulting a partition with {name}", _filled(short, unit, size, last), "failed", 100
     laughs = "".join(f"x_{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 30))
     yield "refusing aliases", f"{_ROOT}x_0: &a0 [a]\n{laughs}{_END}", "failed", 10
     yield "refusing deep YAML", f"{_ROOT}x_a: {'[' * 200_000}\n{_END}", "failed", 10

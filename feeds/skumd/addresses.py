@@ -11,6 +11,8 @@ ROOT_PATH = "/sku.md"
 # Parsers disagree about blanks and backslashes, so an address that has one has no single meaning.
 _REST = r"[^\\\s<>\x00-\x1f\x7f-\x9f]*"
 _ABSOLUTE = re.compile(rf"(https?://[^/?#@\\\s<>]+)(?:[/?#]{_REST})?", re.IGNORECASE)
+_NORMAL_ORIGIN = re.compile(r"https://(?:[a-z0-9-]{1,63}+\.)*+[a-z0-9]{1,63}")
+_PORT = re.compile(r":\d+$")
 _HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
 # Resolving is slow, and one match settles most links: a path, or an ordinary HTTPS address.
 _PLAIN = re.compile(
@@ -28,6 +30,8 @@ def origin_of(url: str) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _normal_origin(start: str) -> str | None:
+    if _NORMAL_ORIGIN.fullmatch(start):
+        return start
     try:
         parts = urlsplit(start)
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
@@ -87,8 +91,12 @@ def unsafe_among(references: Iterable[str], allow_http: bool = False) -> Iterato
 @lru_cache(maxsize=1024)
 def same_owner(origin: str, other: str) -> bool:
     """Whether one host is the other or lies below it, `www.` aside."""
-    one, two = ("." + (urlsplit(o).hostname or "").removeprefix("www.") for o in (origin, other))
+    one, two = _site(origin), _site(other)
     return one.endswith(two) or two.endswith(one)
+
+
+def _site(origin: str) -> str:
+    return "." + _PORT.sub("", origin.partition("//")[2]).removeprefix("www.")
 
 
 def shown(url: str) -> str:

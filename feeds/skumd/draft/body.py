@@ -41,7 +41,7 @@ class Body(Source):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self.html = list(islice(self._nodes(RAW_HTML), MAX_FAULTS)) if _may_hold_html(text) else []
+        self.html = list(islice(_nodes(self, RAW_HTML), MAX_FAULTS)) if _may_hold_html(text) else []
         rendered = _rendered(text.replace("<", "&lt;") if self.html else text)
         if _depth(rendered) > MAX_DEPTH:
             raise TooDeep
@@ -64,7 +64,7 @@ class Body(Source):
         return joined.split("\0") if self._addresses else []
 
     def links(self) -> Iterator[Node]:
-        return self._nodes(LINKS)
+        return _nodes(self, LINKS)
 
     def plain(self) -> str:
         """The text that a reader sees."""
@@ -82,21 +82,25 @@ class Body(Source):
         return Passages(texts, headings)
 
     def lines_of_blocks(self, numbers: Collection[int]) -> dict[int, int]:
-        blocks = list(islice(self._nodes(_BLOCK_KINDS), max(numbers, default=-1) + 1))
-        return {number: self.line(blocks[number]) for number in numbers}
+        if not numbers:
+            return {}
+        unlinked = Source(self.text.replace("](", "]x("))  # the same blocks in half the events
+        blocks = list(islice(_nodes(unlinked, _BLOCK_KINDS), max(numbers) + 1))
+        return {number: unlinked.line(blocks[number]) for number in numbers}
 
-    def _nodes(self, kinds: Collection[str]) -> Iterator[Node]:
-        for event, span in self.events():
-            if "Start" in event:
-                tag = event["Start"]
-                if (tag if type(tag) is str else next(iter(tag))) in kinds:
-                    yield opened(tag, span)
-            elif "InlineHtml" in event and "InlineHtml" in kinds:
-                yield Node("InlineHtml", span["start"])
+
+def _nodes(source: Source, kinds: Collection[str]) -> Iterator[Node]:
+    for event, span in source.events():
+        if "Start" in event:
+            tag = event["Start"]
+            if (tag if type(tag) is str else next(iter(tag))) in kinds:
+                yield opened(tag, span)
+        elif "InlineHtml" in event and "InlineHtml" in kinds:
+            yield Node("InlineHtml", span["start"])
 
 
 def _may_hold_html(text: str) -> bool:
-    """Raw HTML is rendered as it is, or as a picture's text; the renderer's tags are not capital."""
+    """Raw HTML is rendered as it is, or as a picture's text. The renderer writes no capitals."""
     return bool(_MAY_OPEN_A_TAG.search(text) and _CAPITAL_TAG.search(pyromark.html(text.upper())))
 
 

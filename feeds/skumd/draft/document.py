@@ -27,7 +27,7 @@ Data = dict[str, Any]
 
 @dataclass
 class Document:
-    """All but `kind`, `holder` and `texts` take the data to have passed a schema."""
+    """All but `kind` and `holder` take the data to have passed a schema."""
 
     data: Data
     body: Body
@@ -63,18 +63,6 @@ class Document:
                 if entry:
                     entry = {"statement": entry} if isinstance(entry, str) else entry
                     yield f"{path}/{name}/{n}", name, entry
-
-    def texts(self) -> set[str]:
-        """Every text and number in the data, addresses aside."""
-        found = set()
-        collections: list[Any] = [self.data]
-        for collection in collections:
-            for value in collection.values() if type(collection) is dict else collection:
-                if type(value) is dict or type(value) is list:
-                    collections.append(value)
-                else:
-                    found.add(value)
-        return {text for text in map(str, found) if text[:8] != "https://" or " " in text}
 
     def entrypoints(self) -> list[Data]:
         return list(filter(None, self.data.get("catalog", {}).get("entrypoints", [])))

@@ -27,8 +27,11 @@ _FEATURES = {"&": "an anchor", "*": "an alias", "!": "a tag"}
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 # 1_000, 0b11 and -0x1 are text in YAML 1.2. So, for us, is a number that is slow to convert.
 _NO_NUMBERS = (
-    re.compile(r"[0-9](?<![\w\\].)(?=[\w.+-]{0,100}?_|\w{100}|[bBXO]|(?<=[-+]0)[xo])"),
-    re.compile(r"_(?=\.?[0-9])"),
+    re.compile(
+        r"[0-9](?<![\w\\/].)(?<!\w[.+-].)"  # only the first digit of what may be a number
+        r"(?=[0-9A-Za-z.+-]{0,100}+[\w.+-]|[bBXO]|(?<=[-+]0)[xo])"
+    ),
+    re.compile(r"_(?<![^\W_].)(?=\.?[0-9])"),
 )
 _TAB_AFTER_KEY = re.compile(r"^([ -]*\w+:)\t", re.MULTILINE)  # valid, but the library refuses it
 # The library recurses into blocks without a limit, so far deeper ones would overflow its stack.
@@ -84,7 +87,13 @@ def _levels(data: Any) -> Iterator[tuple[list[Any], list[Any]]]:
             chain.from_iterable([c.values() if type(c) is dict else c for c in collections])
         )
         yield collections, values
-        collections = [value for value in values if type(value) is dict or type(value) is list]
+        collections = _of_type(values, dict, list)
+
+
+def _of_type(values: list[Any], *types: type) -> list[Any]:
+    if set(map(type, values)).isdisjoint(types):  # as mostly, and quick to see
+        return []
+    return [value for value in values if type(value) in types]
 
 
 def _check_structure(data: dict[Any, Any]) -> None:
@@ -100,7 +109,7 @@ def _check_structure(data: dict[Any, Any]) -> None:
             raise _unsafe("a merge key, <<")
         if odd := [str(key) for key in keys if type(key) is not str]:
             raise _unsafe(f"a key that is not text, {quote(min(odd).replace(_MARK, ''))}")
-        if not all(math.isfinite(value) for value in values if type(value) is float):
+        if not all(map(math.isfinite, _of_type(values, float))):
             raise _unsafe("a number that JSON cannot hold")
 
 

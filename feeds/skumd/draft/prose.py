@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from feeds.problems import quote
 from feeds.skumd import heuristics
@@ -54,8 +55,20 @@ def _doubts_of_catalogue(passages: Passages) -> Doubts:
         yield number, _OFFER.format(quote(state))
 
 
+def _values(data: Any) -> set[str]:
+    """Every text and number in the data, addresses aside."""
+    found, collections = set(), [data]
+    for collection in collections:
+        for value in collection.values() if type(collection) is dict else collection:
+            if type(value) is dict or type(value) is list:
+                collections.append(value)
+            else:
+                found.add(value)
+    return {text for text in map(str, found) if text[:8] != "https://" or " " in text}
+
+
 def _doubts_of_product(document: Document, passages: Passages, words: Words) -> Doubts:
-    known = heuristics.vocabulary(document.texts()) if words else set()
+    known = heuristics.vocabulary(_values(document.data)) if words else set()
     has_snapshot = any("offer_snapshot" in variant for _, variant in document.variants())
     states = dict(commerce_states_in(passages.texts))
     for number, (text, heading) in enumerate(zip(*passages, strict=True)):

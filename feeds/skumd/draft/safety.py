@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+import msgspec
+
 from feeds.problems import quote
 from feeds.skumd.addresses import shown, unsafe_among
 from feeds.skumd.draft.body import Body
@@ -13,6 +15,7 @@ from feeds.skumd.report import MAX_FAULTS, Verdict
 
 _EXECUTABLE = re.compile(r"<\s*(?:script|iframe|form|object|embed)\b|<\w[^<>]*\son\w+\s*=", re.I)
 _AFTER_A_LABEL = re.compile(r"\]:[ \t\n]*([^ \t\n]*)")
+_ESCAPED_BLANK = re.compile(r"\\[nrtf]")
 _CODE = "MARKDOWN_UNSAFE_CONTENT"
 
 
@@ -24,7 +27,7 @@ def check_safety(document: Document, verdict: Verdict) -> None:
         message = f"{shown(url)} is not an HTTPS address without credentials."
         verdict.add(_CODE, message, line=document.body_line + line)
     verdict.heuristics.add("text that addresses a model or an agent")
-    front_matter = " | ".join(document.texts())
+    front_matter = _ESCAPED_BLANK.sub(" ", msgspec.json.encode(document.data).decode())
     # The body's source has what a reader does not see, such as the titles of links.
     for place, text in ("front matter", front_matter), ("body", f"{body.plain()} | {body.text}"):
         if words := instruction_in(text):

@@ -29,7 +29,7 @@ def test_the_report_object(skumd):
     assert report["target"].pop("path").endswith("sku.md")
     assert report == {
         "spec_version": "sku.md/0.10-draft",
-        "validator": {"name": "pricefold", "version": "1.0.0"},
+        "validator": {"name": "pricefold", "version": "1.1.0"},
         "target": {"url": f"{SHOP}/sku.md", "document_type": "catalog_manifest"},
         "scope": "offline_document",
         "status": "passed",
