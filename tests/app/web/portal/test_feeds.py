@@ -159,10 +159,11 @@ def test_a_pause_hides_offers_at_once_and_resuming_shows_them(runtime, owner, ow
     assert "/go/" in client.get(listing).text
 
 
-def test_held_removals_wait_for_confirmation(runtime, owner, own_shop):
+def test_held_removals_wait_for_confirmation(runtime, owner, admin_client, own_shop):
     feed_id = add_feed(runtime, owner, own_shop, [item(n) for n in range(60)])
     del own_shop.items[5:]
     assert "The removal of 55 offers is held" in pull(runtime, owner, feed_id)
+    assert "the merchant confirms" in text_of(admin_client.get(f"/admin/feeds/{feed_id}"))
     first = owner.get(f"/portal/feeds/{feed_id}/offers?held=1")
     second = owner.get(html.unescape(re.search(r'rel="next" href="(.*?)"', first.text)[1]))
     assert [page.text.count(">Removal held<") for page in (first, second)] == [50, 5]
@@ -172,6 +173,7 @@ def test_held_removals_wait_for_confirmation(runtime, owner, own_shop):
     run_due_work(runtime)
     assert len(live_offers(runtime)) == 5
     assert "is held" not in text_of(owner.get(f"/portal/feeds/{feed_id}"))
+    assert "the merchant confirms" not in text_of(admin_client.get(f"/admin/feeds/{feed_id}"))
 
 
 def test_a_running_pull_shows_its_progress(runtime, owner, own_shop):
