@@ -13,8 +13,9 @@ from app.merchants.accounts import add_login
 from tests.support.admin import doubt, listings_of
 from tests.support.catalogue import import_items, item, live_offers
 from tests.support.clicks import BROWSER
-from tests.support.logins import PASSWORD, ensure_user
+from tests.support.logins import PASSWORD, ensure_user, log_in_browser
 from tests.support.mailbox import link_in, mail_to
+from tests.support.own_shop import add_feed
 from tests.support.services import wait_until
 
 DOCS = Path(__file__).parents[3] / "docs" / "api.md"
@@ -167,3 +168,20 @@ def test_a_phone_shows_ranks_and_revoke_buttons_without_scrolling_sideways(runti
     owner.get_by_label("Name").fill("Warehouse")
     press(owner, "Create token")
     assert ends_on_screen(owner.get_by_role("button", name="Revoke"))
+
+
+def test_tables_of_feeds_merchants_and_attributes_fit_a_phone(
+    runtime, new_page, site_url, merchant_client, own_shop
+):
+    feed_id = add_feed(runtime, merchant_client, own_shop, [item("a")])
+    page = new_page()
+    page.set_viewport_size({"width": 360, "height": 800})
+    hidden_width = "tables => Math.max(...tables.map(t => t.scrollWidth - t.clientWidth))"
+    for slug, paths in {
+        "acme": ["/portal/", f"/portal/feeds/{feed_id}/pulls", "/docs/verticals/products"],
+        None: ["/admin/feeds?show=all", f"/admin/feeds/{feed_id}", "/admin/merchants?status=any"],
+    }.items():
+        log_in_browser(page, site_url, runtime, slug)
+        for path in paths:
+            page.goto(path)
+            assert page.locator(".table").evaluate_all(hidden_width) == 0, path
