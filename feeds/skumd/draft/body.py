@@ -20,6 +20,7 @@ _MARK_ENTITY = re.compile("&#[xX]?0*[12];")
 _PERCENT_ENTITY = re.compile("&(?:#0*37|#[xX]0*25|percnt);")
 _MAY_OPEN_A_TAG = re.compile(r"<(?:[A-Za-z][A-Za-z0-9-]*+(?![^\s/>])|[/!?])")
 _CAPITAL_TAG = re.compile('<(?:/?[A-Z]|[!?]|img src="[^"]*" alt="[^"]*&lt;)')
+_SIMPLE_LINK = re.compile(r"\]\((?=[^\s()<`]*\))")
 _IMAGE = re.compile('<img src="([^"]*)" alt="([^"]*)[^>]*>')
 _LINK = re.compile('<a href="([^"]*)[^>]*>')
 _BLOCK = re.compile(r"<(?:p|li|pre|h(\d))>")
@@ -41,8 +42,10 @@ class Body(Source):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self.html = list(islice(_nodes(self, RAW_HTML), MAX_FAULTS)) if _may_hold_html(text) else []
-        rendered = _rendered(text.replace("<", "&lt;") if self.html else text)
+        self.html_lines: list[int] = []
+        if _may_hold_html(text):
+            self.html_lines = _html_lines(self._unlinked()) or _html_lines(self)
+        rendered = _rendered(text.replace("<", "&lt;") if self.html_lines else text)
         if _depth(rendered) > MAX_DEPTH:
             raise TooDeep
         images = _IMAGE.split(rendered)
@@ -84,9 +87,17 @@ class Body(Source):
     def lines_of_blocks(self, numbers: Collection[int]) -> dict[int, int]:
         if not numbers:
             return {}
-        unlinked = Source(self.text.replace("](", "]x("))  # the same blocks in half the events
+        unlinked = self._unlinked()
         blocks = list(islice(_nodes(unlinked, _BLOCK_KINDS), max(numbers) + 1))
         return {number: unlinked.line(blocks[number]) for number in numbers}
+
+    def _unlinked(self) -> Source:
+        """The same lines and blocks, and no more raw HTML, in half as many events."""
+        return Source(_SIMPLE_LINK.sub("]x(", self.text))
+
+
+def _html_lines(source: Source) -> list[int]:
+    return [source.line(node) for node in islice(_nodes(source, RAW_HTML), MAX_FAULTS)]
 
 
 def _nodes(source: Source, kinds: Collection[str]) -> Iterator[Node]:

@@ -21,8 +21,8 @@ _CODE = "MARKDOWN_UNSAFE_CONTENT"
 
 def check_safety(document: Document, verdict: Verdict) -> None:
     body = document.body
-    for node in body.html:
-        verdict.add(_CODE, "The body has raw HTML.", line=document.body_line + body.line(node))
+    for line in body.html_lines:
+        verdict.add(_CODE, "The body has raw HTML.", line=document.body_line + line)
     for line, url in _unsafe_addresses(body):
         message = f"{shown(url)} is not an HTTPS address without credentials."
         verdict.add(_CODE, message, line=document.body_line + line)
