@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_GTIN_SEPARATORS = re.compile(r"[\s\-\u2010-\u2015\u2212]|^'")  # a spreadsheet's text mark too
+# With the marks that keep a number text in a spreadsheet: '0123 and ="0123".
+_GTIN_SEPARATORS = re.compile(r"""[\s\-\u2010-\u2015\u2212]|^'|^="|"$""")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _MPN_SEPARATORS = re.compile(r"[^\w+]+|_")  # a plus tells one model from another
 _DOTS_AFTER_I = re.compile("i\u0307+")

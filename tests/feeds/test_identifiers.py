@@ -20,6 +20,7 @@ def completed(body):
 def test_every_length_has_one_canonical_form(body):
     gtin = completed(body)
     assert canonical_gtin(gtin) == canonical_gtin(f" {gtin[:3]}-{gtin[3:]}") == gtin.zfill(14)
+    assert canonical_gtin(f"'{gtin}") == canonical_gtin(f'="{gtin}"') == gtin.zfill(14)
 
 
 @given(st.integers(0, 12), st.integers(1, 9))
