@@ -77,6 +77,8 @@ def _explained(error: Any) -> str:
         return "This must be an absolute, percent-encoded https:// address without credentials."
     if where[-2] in ("country", "currency"):
         return f"{quote(error.instance)} is not an ISO {where[-2]} code."
+    if where[-1] == "type" and where[-2] in ("amount", "compare_at_amount"):
+        return "An amount is a whole number of minor units, without quotes: 3790 for 37.90 EUR."
     if where[-1] == "anyOf" and isinstance(error.instance, dict):
         return "None of the alternatives, of which this object needs at least one, is present."
     if where[-1] == "contains":

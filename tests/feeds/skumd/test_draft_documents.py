@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -52,6 +54,17 @@ def test_a_layer_that_could_not_run_is_not_passed():
     ]
     report = offline(ROOT, scope="document_graph")
     assert (report.status, report.layers["online"]) == ("incomplete", "not_checked")
+
+
+def test_a_decimal_amount_is_told_about_minor_units():
+    [issue] = offline(kettle({"variants/0/offer_snapshot/price/amount": 37.9})).issues
+    assert "minor units" in issue.message
+
+
+def test_the_manuals_examples_pass():
+    manual = (Path(__file__).parents[3] / "docs" / "skumd.md").read_text(encoding="utf-8")
+    examples = re.findall("```markdown\n(.*?)```", manual, re.DOTALL)
+    assert [offline(example).status for example in examples] == ["passed"] * 3
 
 
 def test_an_older_draft_keeps_its_own_version():
