@@ -79,7 +79,7 @@ class Database:
         """
         if self.is_sqlite:
             with Path(f"{self.engine.url.database}-wal").open("rb", buffering=0) as log:
-                os.fdatasync(log.fileno())
+                getattr(os, "fdatasync", os.fsync)(log.fileno())  # macOS has only the second
 
     @contextmanager
     def lock(self, name: str, wait: bool = True) -> Iterator[bool]:
