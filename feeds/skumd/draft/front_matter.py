@@ -12,9 +12,9 @@ from itertools import chain
 from typing import Any
 
 import msgspec
-import yaml_rs
 
 from feeds.problems import quote
+from feeds.skumd.draft.yaml_library import yaml_rs
 
 MAX_DEPTH = 32
 MAX_COLLECTION = 20_000

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -103,3 +105,20 @@ def test_any_text_gives_json_or_a_coded_fault(parts):
         assert fault.code.startswith("YAML_")
     else:
         assert json.loads(json.dumps(data)) == data
+
+
+ON_PASSING_THREADS = """
+from concurrent.futures import ThreadPoolExecutor
+
+def read():
+    from feeds.skumd.draft.front_matter import load
+    return load("a: [1, 2]")
+
+for _ in range(100):
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(read).result() == {"a": [1, 2]}
+"""
+
+
+def test_the_first_thread_to_read_may_end():
+    subprocess.run([sys.executable, "-c", ON_PASSING_THREADS], check=True, timeout=60)
