@@ -25,9 +25,28 @@ _UNREAD = (
     *("authority", "capability", "protocol_profile", "live_offer", "live_lookup"),
     *("live_verification", "availability", "compatibility", "merchant"),
 )
+# An import does without these when they are wrong, and keeps what holds them.
+_DISPENSABLE = (
+    *("revision", "supported_languages", "default_currency", "update_frequency", "product_count"),
+    *("variant_count", "last_updated", "model_training", "citation", "policy_url"),
+    *("item_group_id", "brand", "description", "facts", "claims", "guidance"),
+)
 _READ_OF_A_WARNING = ("statement", "applies_to", "source_url", "evidence_url", "verified_at")
 
 Fault = tuple[list[Any], str]  # the path and the message
+
+
+class _MinorUnits:
+    """To JSON Schema 129.00 is an integer, and it would be read as 1.29."""
+
+    def __init__(self, *_: object) -> None:
+        pass
+
+    def validate(self, amount: object) -> None:
+        if type(amount) is not int:
+            raise ValueError(
+                "An amount is a whole number of minor units, without quotes: 3790 for 37.90 EUR"
+            )
 
 
 @cache
@@ -36,11 +55,15 @@ def _validator(kind: str | None, tolerant: bool = False, allow_http: bool = Fals
     definitions = schema["$defs"]
     definitions["country"] = {"enum": sorted(countries())}
     definitions["currency"] = {"enum": sorted(currencies())}
+    for name in "amount", "compare_at_amount":
+        definitions["price"]["properties"][name] = {"minorUnits": True, "minimum": 0}
     if tolerant:
         _relax(definitions, allow_http)
     # The branch alone names the field at fault, where `oneOf` could only say that none fits.
     return jsonschema_rs.Draft202012Validator(
-        {"$ref": f"#/$defs/{kind}", "$defs": definitions}, validate_formats=True
+        {"$ref": f"#/$defs/{kind}", "$defs": definitions},
+        validate_formats=True,
+        keywords={"minorUnits": _MinorUnits},
     )
 
 
@@ -77,8 +100,6 @@ def _explained(error: Any) -> str:
         return "This must be an absolute, percent-encoded https:// address without credentials."
     if where[-2] in ("country", "currency"):
         return f"{quote(error.instance)} is not an ISO {where[-2]} code."
-    if where[-1] == "type" and where[-2] in ("amount", "compare_at_amount"):
-        return "An amount is a whole number of minor units, without quotes: 3790 for 37.90 EUR."
     if where[-1] == "anyOf" and isinstance(error.instance, dict):
         return "None of the alternatives, of which this object needs at least one, is present."
     if where[-1] == "contains":
@@ -113,14 +134,14 @@ def strict_faults(kind: str | None, data: Any) -> list[Fault]:
 
 
 def drop_unusable(document: Document, verdict: Verdict, allow_http: bool) -> bool:
-    """Blank each list entry that is wrong. False when a fault lies outside any list."""
+    """Drop each list entry and dispensable field that is wrong. False if anything else is."""
     validator = _validator(document.kind, True, allow_http)
     usable, doomed = True, []
     for path, message in _faults(validator, document.data):
         verdict.add("SCHEMA_VALIDATION_FAILED", message, pointer(path))
         # A wrong applies_to must cost the statement, not widen it to every variant.
         path = path[: path.index("applies_to")] if "applies_to" in path else path
-        places = [n for n, part in enumerate(path) if isinstance(part, int)]
+        places = [n for n, part in enumerate(path) if type(part) is int or part in _DISPENSABLE]
         if places:
             entries: Any = document.data
             for part in path[: places[-1]]:
@@ -128,6 +149,9 @@ def drop_unusable(document: Document, verdict: Verdict, allow_http: bool) -> boo
             doomed.append((entries, path[places[-1]]))
         else:
             usable = False
-    for entries, index in doomed:
-        entries[index] = None
+    for entries, place in doomed:
+        if isinstance(entries, list):
+            entries[place] = None  # the others keep their paths
+        else:
+            entries.pop(place, None)
     return usable

@@ -77,6 +77,12 @@ VARIANTS = {
     "knowledge only": ({OFFER: DELETE}, False, None),
     "another currency": ({f"{OFFER}/price/currency": "USD"}, False, "skumd_market_mismatch"),
     "major units": ({f"{OFFER}/price/amount": 49.9}, False, "skumd_document_invalid"),
+    "round major units": ({f"{OFFER}/price/amount": 49.0}, False, "skumd_document_invalid"),
+    "empty optional fields": (
+        {"product/description": "", "product/brand": None, "knowledge/claims": None, "revision": 7},
+        True,
+        "skumd_document_invalid",
+    ),
     "free": ({f"{OFFER}/price/amount": 0}, False, "price_not_positive"),
     "unknown fields and values": (
         {"variants/0/shade": 1, f"{OFFER}/availability": "soon"},

@@ -16,6 +16,7 @@ from tests.support.skumd import (
     SHOP,
     changed,
     commerce_manifest,
+    draft,
     errors,
     manifest,
     offline,
@@ -56,8 +57,17 @@ def test_a_layer_that_could_not_run_is_not_passed():
     assert (report.status, report.layers["online"]) == ("incomplete", "not_checked")
 
 
-def test_a_decimal_amount_is_told_about_minor_units():
-    [issue] = offline(kettle({"variants/0/offer_snapshot/price/amount": 37.9})).issues
+def test_only_a_child_may_disable_a_profile_by_its_id_alone():
+    disabled = {"id": "old", "status": "disabled"}
+    root = commerce_manifest()
+    root["protocol_profiles"].append(disabled)
+    assert errors(offline(draft(root))) == {"SCHEMA_VALIDATION_FAILED"}
+    assert offline(kettle({"protocol_profiles": [disabled]})).issues == []
+
+
+@pytest.mark.parametrize("amount", [37.9, 129.0, "3790", True])
+def test_a_decimal_amount_is_told_about_minor_units(amount):
+    [issue] = offline(kettle({"variants/0/offer_snapshot/price/amount": amount})).issues
     assert "minor units" in issue.message
 
 
