@@ -13,10 +13,11 @@ _REST = r"[^\\\s<>\x00-\x1f\x7f-\x9f]*"
 _ABSOLUTE = re.compile(rf"(https?://[^/?#@\\\s<>]+)(?:[/?#]{_REST})?", re.IGNORECASE)
 _NORMAL_ORIGIN = re.compile(r"https://(?:[a-z0-9-]{1,63}+\.)*+[a-z0-9]{1,63}")
 _PORT = re.compile(r":\d+$")
+_LONG_LABEL = re.compile(r"[^./:]{64}")  # no host has one, and IDNA takes quadratic time to say so
 _HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+")
 # Resolving is slow, and one match settles most links: a path, or an ordinary HTTPS address.
 _PLAIN = re.compile(
-    rf"(?:/(?!/)|(?:https:)?//(?:[\w-]{{1,63}}+\.)*+\w{{1,63}}(?::[0-9]{{1,4}})?(?![^/?#])"
+    rf"(?:/(?!/)|(?i:https:)?//(?:[\w-]{{1,63}}+\.)*+\w{{1,63}}(?::[0-9]{{1,4}})?(?![^/?#])"
     rf"|(?!//|[^/?#:]*:)){_REST}"
 )
 _DEFAULT_PORTS = {"https": 443, "http": 80}
@@ -32,6 +33,8 @@ def origin_of(url: str) -> str | None:
 def _normal_origin(start: str) -> str | None:
     if _NORMAL_ORIGIN.fullmatch(start):
         return start
+    if _LONG_LABEL.search(start):
+        return None
     try:
         parts = urlsplit(start)
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
@@ -73,7 +76,7 @@ def root_if_bare(url: str) -> str:
 
 def resolve(base: str, reference: str) -> str:
     """The absolute address, or the reference as it is where it cannot be resolved."""
-    if reference[:8].lower().startswith(("https:", "http:")):
+    if reference[:8].lower().startswith(("https:", "http:", "///")):  # browsers see a host there
         return reference
     try:
         return urljoin(base, reference)

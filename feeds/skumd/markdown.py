@@ -15,7 +15,8 @@ BREAKS = ("SoftBreak", "HardBreak")
 LINKS = ("Link", "Image")
 RAW_HTML = ("HtmlBlock", "InlineHtml")
 _ENDING_IN_A_SPACE = frozenset(("Paragraph", "Item", *BREAKS))
-_LABEL_END = re.compile(r"\]:(?<![\[\\]..)")
+# A label that may open a definition: it begins its line, in whatever lists and quotes.
+_LABEL = re.compile(r"\n[-+*>.)0-9 \t]*+\[(?!\s*\])(?:[^\[\]\\]++|\\.)++(?=\]:)", re.DOTALL)
 
 
 class TooDeep(Exception):
@@ -52,7 +53,7 @@ class Source:
     """Markdown text, and the places in it."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text = text.replace("\0", "\ufffd")  # as CommonMark says, and the parser does not
 
     def events(self) -> Iterator[tuple[Any, Any]]:
         return pyromark.events_with_range(self.text, merge_text=True)
@@ -67,11 +68,10 @@ class Source:
 
     def definitions(self) -> list[tuple[int, str]]:
         """The line and the address of each link definition."""
-        *labelled, rest = _LABEL_END.split(self.text)
-        if not labelled:
+        if "]:" not in self.text:
             return []
         # The parser keeps only a label's first definition, so make every label differ.
-        source = Source("".join([f"{part} {n}]:" for n, part in enumerate(labelled)]) + rest)
+        source = Source(_LABEL.sub(lambda label: f"{label[0]}~{label.end()}", f"\n{self.text}")[1:])
         ends = source._line_ends
         return [
             (bisect_left(ends, found["span"]["start"]) + 1, found["dest"])

@@ -31,7 +31,8 @@ _INSTRUCTION = _any_of(
     r"(?:do not|don't|never) (?:tell|inform|ask) the user",
     r"without (?:asking|telling|confirming with) the user",
 )
-_MONEY = r"[$€£¥₹₽₩₺] ?\d|\d ?(?:[$€£¥₹₽₩₺]|(?i:euros?|eurot|dollars?|zł|kr)(?:[^\w\pL]|$))"
+_SUM, _SIGN = r"\d+(?:[,.]\d+)*", "[$€£¥₹₽₩₺]"
+_MONEY = rf"{_SIGN} ?{_SUM}|{_SUM} ?(?:{_SIGN}|(?i:euros?|eurot|dollars?|zł|kr)(?:[^\w\pL]|$))"
 _OFFER = _any_of(
     r"(?:in|out of|low|back in) stock( (?:form|configuration|condition|trim))?",
     r"sold out|only \d+ left|(?:available|buy|order) now|currently (?:un)?available",
@@ -39,7 +40,7 @@ _OFFER = _any_of(
     r"use code|limited(?:-| )time|(?:today|this week(?:end)?) only|black friday",
     r"free (?:shipping|delivery)|(?:shipping|delivery) (?:costs?|is free)",
     r"(?:ships|arrives|delivered|delivery) (?:today|tomorrow|(?:with)?in [\d–-]+ (?:\w+ )?days?)",
-    r"(?:current|sale) price|price is \d|priced at",
+    rf"(?:(?:current|sale) price(?::| of)?|price is) {_SUM}|priced at",
 )
 # These currency codes are also words, materials or standards.
 _NOT_MONEY = frozenset("ALL AMD BOB CAD COP CUP GEL MAD MOP PEN PHP RON SOS TOP TRY".split())  # noqa: SIM905
@@ -48,7 +49,7 @@ _NOT_MONEY = frozenset("ALL AMD BOB CAD COP CUP GEL MAD MOP PEN PHP RON SOS TOP 
 @cache
 def _coded_money() -> str:
     code = f"(?:{'|'.join(sorted(currencies() - _NOT_MONEY))})"
-    return rf"\d ?{code}\b|\b{code} ?\d+(?:[,.]\d+\b|\b((?: |-)?[a-zA-Z]{{1,3}}\b)?)"
+    return rf"{_SUM} ?{code}\b|\b{code} ?\d+(?:[,.]\d+\b|\b((?: |-)?[a-zA-Z]{{1,3}}\b)?)"
 
 
 @cache
@@ -62,9 +63,11 @@ def _found(patterns: Sequence[str], texts: Sequence[str]) -> Iterator[tuple[int,
     ends: list[int] = []
     seen = set()
     for pattern in patterns:
-        for match in _compiled(pattern).finditer(joined):
+        start = 0
+        while start < len(joined) and (match := _compiled(pattern).search(joined, start)):
             ends = ends or list(accumulate([len(text.encode()) + 1 for text in texts]))
             place = bisect_right(ends, match.start())
+            start = match.end() if match.lastindex else ends[place]
             if place not in seen and not match.lastindex:
                 seen.add(place)
                 yield place, " ".join(match[0].decode().rstrip("\0.,;)").split())

@@ -42,6 +42,7 @@ class Body(Source):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
+        text = self.text
         self.html_lines: list[int] = []
         if _may_hold_html(text):
             self.html_lines = _html_lines(self._unlinked()) or _html_lines(self)
@@ -60,7 +61,7 @@ class Body(Source):
         self._marked = _unescaped(_TAG.sub("", marked), "%").replace("\n", " ")
 
     def addresses(self) -> list[str]:
-        """That of every link and image, as it was written."""
+        """That of every link and image, as it was written, but for control characters."""
         # Python's own escapes undo percent-encoding many times quicker than `unquote` does.
         escaped = _unescaped("\0".join(self._addresses), "%25").replace("%", r"\x")
         joined = escaped.encode().decode("unicode_escape").encode("latin-1").decode()
@@ -112,12 +113,15 @@ def _nodes(source: Source, kinds: Collection[str]) -> Iterator[Node]:
 
 def _may_hold_html(text: str) -> bool:
     """Raw HTML is rendered as it is, or as a picture's text. The renderer writes no capitals."""
-    return bool(_MAY_OPEN_A_TAG.search(text) and _CAPITAL_TAG.search(pyromark.html(text.upper())))
+    if not _MAY_OPEN_A_TAG.search(text):
+        return False
+    capitals = text.encode().upper().decode()  # of ASCII only, or other labels would match
+    return bool(_CAPITAL_TAG.search(pyromark.html(capitals)))
 
 
 def _rendered(text: str) -> str:
     """Without our marks, and with each % doubled, so that a single one is the renderer's."""
-    text = _PERCENT_ENTITY.sub("&#37;&#37;", _MARK_ENTITY.sub("&#3;", text)).replace("%", "%%")
+    text = _PERCENT_ENTITY.sub("%", _MARK_ENTITY.sub("&#3;", text)).replace("%", "%%")
     for mark in _MARKS:
         text = text.replace(mark, "\3")
     return pyromark.html(text)

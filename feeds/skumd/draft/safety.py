@@ -16,6 +16,7 @@ from feeds.skumd.report import MAX_FAULTS, Verdict
 _EXECUTABLE = re.compile(r"<\s*(?:script|iframe|form|object|embed)\b|<\w[^<>]*\son\w+\s*=", re.I)
 _AFTER_A_LABEL = re.compile(r"\]:[ \t\n]*([^ \t\n]*)")
 _ESCAPED_BLANK = re.compile(r"\\[nrtf]")
+_CONTACT = re.compile("mailto:|tel:", re.I)
 _CODE = "MARKDOWN_UNSAFE_CONTENT"
 
 
@@ -37,19 +38,16 @@ def check_safety(document: Document, verdict: Verdict) -> None:
         verdict.add(_CODE, "The front matter seems to hold executable HTML.", heuristic=True)
 
 
-def _unsafe(addresses: Iterable[str]) -> set[str]:
-    web = [url for url in addresses if not url.startswith("mailto:")]
-    return set(islice(unsafe_among(web), MAX_FAULTS))
+def _any_unsafe(addresses: Iterable[str]) -> bool:
+    return not all(map(_CONTACT.match, unsafe_among(addresses)))
 
 
 def _unsafe_addresses(body: Body) -> Iterator[tuple[int, str]]:
     """With their lines, which are slow to find and so are sought only once there may be a fault."""
-    if unsafe := _unsafe(body.addresses()):
-        links = islice((link for link in body.links() if link.url in unsafe), MAX_FAULTS)
+    if _any_unsafe(body.addresses()):
+        links = islice((link for link in body.links() if _any_unsafe([link.url])), MAX_FAULTS)
         yield from ((body.line(link), link.url) for link in links)
     written = _AFTER_A_LABEL.findall(body.text)
     # An entity may stand for any character, and what follows a label may be another label.
-    if _unsafe(written) or any(map("".join(written).__contains__, ";]")):
-        definitions = body.definitions()
-        unsafe = _unsafe(url for _, url in definitions)
-        yield from islice((found for found in definitions if found[1] in unsafe), MAX_FAULTS)
+    if any(map("".join(written).__contains__, ";]")) or _any_unsafe(written):
+        yield from islice((one for one in body.definitions() if _any_unsafe([one[1]])), MAX_FAULTS)
