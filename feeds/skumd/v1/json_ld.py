@@ -40,7 +40,7 @@ def propose(product: Product, existing: Any = None) -> Proposal:
     main.setdefault("url", product.page.url)
     _describe(main, data.identity, [a for a in proven if a.scope == WHOLE_PRODUCT])
     if data.variants:
-        missing = list(_describe_group(main, product, proven))
+        missing = list(_describe_group(main, _things(result), product, proven))
     else:
         missing = list(_missing(main, "product"))
         if data.identity.group:
@@ -53,11 +53,14 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def _main_product(document: Any, product: Product) -> Thing:
+def _things(document: Any) -> list[Thing]:
     tops = [top for top in _listed(document) if isinstance(top, dict)]
-    things = [t for top in tops for t in (top, *_listed(top.get("@graph"))) if isinstance(t, dict)]
+    return [t for top in tops for t in (top, *_listed(top.get("@graph"))) if isinstance(t, dict)]
+
+
+def _main_product(document: Any, product: Product) -> Thing:
     groups, products = (
-        [thing for thing in things if kind in _listed(thing.get("@type"))]
+        [thing for thing in _things(document) if kind in _listed(thing.get("@type"))]
         for kind in ("ProductGroup", "Product")
     )
     candidates = groups or products
@@ -68,20 +71,24 @@ def _main_product(document: Any, product: Product) -> Thing:
     return candidates[0]
 
 
-def _describe_group(main: Thing, product: Product, proven: list[Attribute]) -> Iterator[str]:
+def _describe_group(
+    main: Thing, things: list[Thing], product: Product, proven: list[Attribute]
+) -> Iterator[str]:
     data = product.data
     kinds = ["ProductGroup" if kind == "Product" else kind for kind in _listed(main["@type"])]
     main["@type"] = kinds if isinstance(main["@type"], list) else kinds[0]
     groups = {v.identity.group for v in data.variants} | {data.identity.group}
     if len(named := groups - {None}) == 1:
         main["productGroupID"] = named.pop()
-    members = main["hasVariant"] = _listed(main.get("hasVariant"))
-    unclaimed = [member for member in members if isinstance(member, dict)]
+    # A variant stands in its group, or beside it.
+    beside = [t for t in things if "Product" in _listed(t.get("@type"))]
+    unclaimed = [t for t in _listed(main.get("hasVariant")) if isinstance(t, dict)] + beside
     described = []
     for variant in data.variants:
         member = _claim(variant, unclaimed)
         if member is None:
-            members.append(member := {"@type": "Product"})
+            member = {"@type": "Product"}
+            main["hasVariant"] = [*_listed(main.get("hasVariant")), member]
         member.setdefault("url", variant.url)
         _describe(member, variant.identity, [a for a in proven if a.scope == variant.id])
         described.append(member)

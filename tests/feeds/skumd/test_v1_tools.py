@@ -222,3 +222,11 @@ def test_an_applied_proposal_leaves_nothing_to_propose():
 def test_a_proposal_does_not_guess_between_two_products():
     with pytest.raises(ValueError, match="one Product"):
         propose(KETTLE, [{"@type": "Product"}, {"@type": "Product"}])
+
+
+def test_a_variant_beside_its_group_is_not_proposed_again():
+    group = {"@type": "ProductGroup", "@id": "#kettle"}
+    red = {"@type": "Product", "sku": "R", "isVariantOf": {"@id": "#kettle"}, "offers": {}}
+    proposal = propose(product(variant("red", SKU="R", GTIN=gtin(1))), [group, red])
+    assert "hasVariant" not in proposal.result[0] and proposal.result[1]["gtin"] == gtin(1)
+    assert "red: offers" not in proposal.missing
