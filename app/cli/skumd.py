@@ -11,11 +11,10 @@ import msgspec
 
 from app.errors import Refusal
 from feeds.skumd.addresses import origin_of, shown
-from feeds.skumd.draft.document import LARGEST
+from feeds.skumd.draft.document import LARGEST, has_front_matter
 from feeds.skumd.report import DRAFT, ERROR, PASSED, V1, Issue, Report
 from feeds.skumd.retrieval import REQUEST_SECONDS, Retrieved, from_network
 from feeds.skumd.v1.model import Product
-from feeds.skumd.versions import version_of
 
 _COLOURS = {"passed": "green", "matched": "green", "error": "red", "failed": "red"}
 _source = click.argument("source", metavar="FILE|URL")
@@ -164,7 +163,7 @@ def _product(source: str) -> Product:
     parsed = parse(content, url)
     if isinstance(parsed.document, Product):
         return parsed.document
-    issues = parsed.verdict.issues if version_of(content) is V1 else []
+    issues = [] if has_front_matter(content) else parsed.verdict.issues
     message = "This is not a valid SKU.md 1.0.0 product document."
     raise Refusal("\n\n".join([message, *map(_issue_text, issues[:10])]))
 

@@ -74,6 +74,11 @@ def test_selection_audit_and_the_proposal(skumd, tmp_path):
     assert '"price": 49.90' in skumd("jsonld", kettle, "--existing", existing)
 
 
+def test_the_tools_name_a_wrong_encoding():
+    result = CliRunner().invoke(main, ["skumd", "audit", "-"], v1_product().encode("utf-16"))
+    assert result.exit_code == 1 and "not UTF-8" in result.output
+
+
 def test_the_portal_checks_text_and_files_offline(merchant_client):
     page = merchant_client.post(
         "/portal/skumd", data={"text": v1_product(more="\n<b>Hot</b>")}
