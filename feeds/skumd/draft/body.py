@@ -42,11 +42,10 @@ class Body(Source):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        text = self.text
         self.html_lines: list[int] = []
-        if _may_hold_html(text):
+        if _may_hold_html(self.text):
             self.html_lines = _html_lines(self._unlinked()) or _html_lines(self)
-        rendered = _rendered(text.replace("<", "&lt;") if self.html_lines else text)
+        rendered = _rendered(self.text.replace("<", "&lt;") if self.html_lines else self.text)
         if _depth(rendered) > MAX_DEPTH:
             raise TooDeep
         images = _IMAGE.split(rendered)
