@@ -133,6 +133,7 @@ def _documents() -> Iterator[tuple[str, str, str, float]]:
     for name, unit, last in (
         ("a price on every line", "- [Kettle #](/products/kettle-#.sku.md): 49 €\n", ""),
         ("a price on the last line", _LINK, "- 49 EUR\n"),
+        ("an unsafe link on the last line", _LINK, "- [Kettle](http://shop.example/)\n"),
         ("HTML on the last line", _LINK, "- <b>\n"),
     ):
         yield f"faulting a partition with {name}", _filled(short, unit, size, last), "failed", 100

@@ -20,7 +20,7 @@ _MARK_ENTITY = re.compile("&#[xX]?0*[12];")
 _PERCENT_ENTITY = re.compile("&(?:#0*37|#[xX]0*25|percnt);")
 _MAY_OPEN_A_TAG = re.compile(r"<(?:[A-Za-z][A-Za-z0-9-]*+(?![^\s/>])|[/!?])")
 _CAPITAL_TAG = re.compile('<(?:/?[A-Z]|[!?]|img src="[^"]*" alt="[^"]*&lt;)')
-_SIMPLE_LINK = re.compile(r"\]\((?=[^\s()<`]*\))")
+_SIMPLE_LINK = r"\]\((?=[^\s()<`\\&\x01-\x1f]*\))"  # its address is just as it is written
 _IMAGE = re.compile('<img src="([^"]*)" alt="([^"]*)[^>]*>')
 _LINK = re.compile('<a href="([^"]*)[^>]*>')
 _BLOCK = re.compile(r"<(?:p|li|pre|h(\d))>")
@@ -66,8 +66,10 @@ class Body(Source):
         joined = escaped.encode().decode("unicode_escape").encode("latin-1").decode()
         return joined.split("\0") if self._addresses else []
 
-    def links(self) -> Iterator[Node]:
-        return _nodes(self, LINKS)
+    def links(self, wanted: Collection[str]) -> Iterator[tuple[int, str]]:
+        """The line and the address of each link to a wanted address, and of some others."""
+        source = self._unlinked(wanted)
+        return ((source.line(link), link.url) for link in _nodes(source, LINKS))
 
     def plain(self) -> str:
         """The text that a reader sees."""
@@ -91,9 +93,10 @@ class Body(Source):
         blocks = list(islice(_nodes(unlinked, _BLOCK_KINDS), max(numbers) + 1))
         return {number: unlinked.line(blocks[number]) for number in numbers}
 
-    def _unlinked(self) -> Source:
+    def _unlinked(self, sparing: Collection[str] = ()) -> Source:
         """The same lines and blocks, and no more raw HTML, in half as many events."""
-        return Source(_SIMPLE_LINK.sub("]x(", self.text))
+        spared = rf"(?!(?:{'|'.join(map(re.escape, sparing))})\))"
+        return Source(re.sub(_SIMPLE_LINK + spared, "]x(", self.text))
 
 
 def _html_lines(source: Source) -> list[int]:

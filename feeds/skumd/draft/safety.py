@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 
 import msgspec
 
@@ -38,16 +38,15 @@ def check_safety(document: Document, verdict: Verdict) -> None:
         verdict.add(_CODE, "The front matter seems to hold executable HTML.", heuristic=True)
 
 
-def _any_unsafe(addresses: Iterable[str]) -> bool:
-    return not all(map(_CONTACT.match, unsafe_among(addresses)))
+def _unsafe(addresses: Iterable[str]) -> list[str]:
+    return list(islice(filterfalse(_CONTACT.match, unsafe_among(addresses)), MAX_FAULTS))
 
 
 def _unsafe_addresses(body: Body) -> Iterator[tuple[int, str]]:
     """With their lines, which are slow to find and so are sought only once there may be a fault."""
-    if _any_unsafe(body.addresses()):
-        links = islice((link for link in body.links() if _any_unsafe([link.url])), MAX_FAULTS)
-        yield from ((body.line(link), link.url) for link in links)
+    if unsafe := _unsafe(body.addresses()):
+        yield from islice((one for one in body.links(unsafe) if _unsafe([one[1]])), MAX_FAULTS)
     written = _AFTER_A_LABEL.findall(body.text)
     # An entity may stand for any character, and what follows a label may be another label.
-    if any(map("".join(written).__contains__, ";]")) or _any_unsafe(written):
-        yield from islice((one for one in body.definitions() if _any_unsafe([one[1]])), MAX_FAULTS)
+    if any(map("".join(written).__contains__, ";]")) or _unsafe(written):
+        yield from islice((one for one in body.definitions() if _unsafe([one[1]])), MAX_FAULTS)
