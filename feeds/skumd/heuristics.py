@@ -31,7 +31,7 @@ _COMMON_WORDS = {
     "et": "ja on ning see ei või mis kui ka oma jaoks koos seda kõik",
     "ru": "и в на с для не из это по от что как или при",
 }
-LANGUAGE_SAMPLE = 20_000  # characters
+_LANGUAGE_SAMPLE = 20_000  # characters
 _NOT_IN_LATIN_SCRIPT = frozenset("zh ja ko ru uk bg el ar he th hi fa".split())  # noqa: SIM905
 
 
@@ -85,7 +85,7 @@ def conflict_filter(statements: Iterable[str]) -> Callable[[list[str]], bool]:
 
 def other_language(text: str, declared: str) -> str | None:
     """The language that the text is plainly in, when that is not the declared one."""
-    words = vocabulary([text[:LANGUAGE_SAMPLE]])
+    words = vocabulary([text[:_LANGUAGE_SAMPLE]])
     hits = {code: len(words.intersection(common.split())) for code, common in _COMMON_WORDS.items()}
     best = max(hits, key=hits.__getitem__)
     if best == declared or hits[best] < 5:

@@ -14,13 +14,13 @@ import pyromark
 from feeds.skumd.markdown import LINKS, MAX_DEPTH, RAW_HTML, Node, Source, TooDeep, opened
 from feeds.skumd.report import MAX_FAULTS
 
-_MARKS = _BLOCK_MARK, _LINK_MARK, _LINK_END_MARK = "\0", "\1", "\2"
+_BLOCK_MARK, _LINK_MARK, _LINK_END_MARK = "\0", "\1", "\2"
 _MARKED_LINK = re.compile("\1[^\2]*\2")
 _MARK_ENTITY = re.compile("&#[xX]?0*[12];")
 _PERCENT_ENTITY = re.compile("&(?:#0*37|#[xX]0*25|percnt);")
 _MAY_OPEN_A_TAG = re.compile(r"<(?:[A-Za-z][A-Za-z0-9-]*+(?![^\s/>])|[/!?])")
 _CAPITAL_TAG = re.compile('<(?:/?[A-Z]|[!?]|img src="[^"]*" alt="[^"]*&lt;)')
-_SIMPLE_LINK = r"\]\((?=[^\s()<`\\&\x01-\x1f]*\))"  # its address is just as it is written
+_SIMPLE_LINK = r"\]\((?=[^\s()[\]<`\\&\x01-\x1f]*\))"  # its address holds no markup
 _IMAGE = re.compile('<img src="([^"]*)" alt="([^"]*)[^>]*>')
 _LINK = re.compile('<a href="([^"]*)[^>]*>')
 _BLOCK = re.compile(r"<(?:p|li|pre|h(\d))>")
@@ -66,10 +66,14 @@ class Body(Source):
         joined = escaped.encode().decode("unicode_escape").encode("latin-1").decode()
         return joined.split("\0") if self._addresses else []
 
-    def links(self, wanted: Collection[str]) -> Iterator[tuple[int, str]]:
-        """The line and the address of each link to a wanted address, and of some others."""
-        source = self._unlinked(wanted)
-        return ((source.line(link), link.url) for link in _nodes(source, LINKS))
+    def lines_of_links(self, addresses: Collection[str]) -> list[tuple[int | None, str]]:
+        """The first links to these. Each address is given, even if its line cannot be found."""
+        source = self._unlinked(addresses)
+        links = islice(
+            (link for link in _nodes(source, LINKS) if link.url in addresses), MAX_FAULTS
+        )
+        found: list[tuple[int | None, str]] = [(source.line(link), link.url) for link in links]
+        return found + [(None, url) for url in sorted({*addresses} - {url for _, url in found})]
 
     def plain(self) -> str:
         """The text that a reader sees."""
@@ -124,9 +128,7 @@ def _may_hold_html(text: str) -> bool:
 def _rendered(text: str) -> str:
     """Without our marks, and with each % doubled, so that a single one is the renderer's."""
     text = _PERCENT_ENTITY.sub("%", _MARK_ENTITY.sub("&#3;", text)).replace("%", "%%")
-    for mark in _MARKS:
-        text = text.replace(mark, "\3")
-    return pyromark.html(text)
+    return pyromark.html(text.replace(_LINK_MARK, "\3").replace(_LINK_END_MARK, "\3"))
 
 
 def _depth(rendered: str) -> int:
