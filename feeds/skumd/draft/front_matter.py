@@ -76,7 +76,7 @@ def _marked(text: str) -> str:
         text = pattern.sub(lambda found: found[0] + _MARK, text)
     for indicator in _FEATURES:
         text = text.replace(indicator, _MARK + indicator)
-    return text
+    return text.replace(f"{_MARK}& ", "& ")  # common in prose, and no anchor is without a name
 
 
 def _levels(data: Any) -> Iterator[tuple[list[Any], list[Any]]]:

@@ -70,6 +70,10 @@ def test_a_repeated_key_is_found_among_its_other_uses(key):
     assert fault_of(text) == ("YAML_DUPLICATE_KEY", 5)
 
 
+def test_an_ampersand_with_no_name_begins_no_node():
+    assert fault_of("a: 1\nb: & c") == ("YAML_SYNTAX_INVALID", 2)
+
+
 def test_a_nul_does_not_end_the_document():
     assert fault_of("a: 1\nb: \0\nc: 2") == ("YAML_SYNTAX_INVALID", 2)
 
